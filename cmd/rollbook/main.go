@@ -1,0 +1,105 @@
+// Command rollbook runs, mirrors, witnesses and checks a public log of provably
+// fair backgammon dice. It holds flags and wiring only.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rollbook/rollbook/events"
+)
+
+// An exitStatus ends a command that has said all that it has to say.
+type exitStatus int
+
+// The exit statuses other than 0, as in section 7 of docs/protocol.md.
+const (
+	exitFault     exitStatus = 1
+	exitUnusable  exitStatus = 2
+	exitUndecided exitStatus = 3
+)
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// commands holds the constructor of each subcommand. Each file adds its own.
+var commands []func() *cobra.Command
+
+// version is set by scripts/release.
+var version string
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	command, err := newRoot().ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		fmt.Fprintf(os.Stderr, "%s: interrupted\n", command.CommandPath())
+		return 128 + int(syscall.SIGINT)
+	}
+	fmt.Fprintf(os.Stderr, "%s: %v\n", command.CommandPath(), err)
+	if _, ok := errors.AsType[*events.Fault](err); ok {
+		return int(exitFault)
+	}
+	return int(exitUnusable)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "rollbook",
+		Short:         "A match ledger for provably fair backgammon dice",
+		Example:       "  rollbook demo",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("rollbook {{.Version}}\n")
+	root.SetFlagErrorFunc(withUsage)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	finish(root)
+	return root
+}
+
+// finish gives c and its subcommands --version, and their usage in an error about arguments.
+func finish(c *cobra.Command) {
+	c.Version = buildVersion()
+	if check := c.Args; check != nil {
+		c.Args = func(c *cobra.Command, args []string) error { return withUsage(c, check(c, args)) }
+	}
+	for _, sub := range c.Commands() {
+		finish(sub)
+	}
+}
+
+func withUsage(c *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; usage: %s (--help has an example)", err, c.UseLine())
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	if version == "" {
+		return "(devel)"
+	}
+	return version
+}
