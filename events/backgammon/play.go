@@ -122,16 +122,5 @@ func (h halt) explain(d events.Dice) error {
 	default:
 		why = fmt.Sprintf("it fits no unused die of %v", d)
 	}
-	return fmt.Errorf("%s/%s cannot be played: %s", pointName(h.step.From), pointName(h.step.To), why)
-}
-
-// pointName returns a point as move text has it.
-func pointName(point int8) string {
-	switch point {
-	case events.Bar:
-		return "bar"
-	case events.Off:
-		return "off"
-	}
-	return fmt.Sprint(point)
+	return fmt.Errorf("%s cannot be played: %s", stepName(h.step), why)
 }
