@@ -107,3 +107,8 @@ func (db *DB) read(ctx context.Context, f func(context.Context, view) error) err
 func invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
+
+// A RefusalError means that a database holds something that must not be written over.
+type RefusalError struct{ Reason string }
+
+func (e *RefusalError) Error() string { return e.Reason }
