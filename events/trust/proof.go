@@ -40,14 +40,14 @@ func (p Proof) String() string {
 	return string(text.Marshal())
 }
 
-// OpenProof reads a proof and opens its checkpoint. What it proves is left to
-// [Proof.Holds]. Any error is an [*events.Fault].
-func (l *Log) OpenProof(text string) (Proof, error) {
+// ParseProof reads a proof. Its checkpoint is read as by [Peek], and has yet to
+// pass [Log.Open]. Any error is an [*events.Fault].
+func ParseProof(text string) (Proof, error) {
 	var read proof.TLogProof
 	if err := read.Unmarshal([]byte(text)); err != nil || string(read.Marshal()) != text || read.Index > events.MaxInt {
 		return Proof{}, events.Faultf(events.CodeProof, events.NoEntry, "the text is not a tlog-proof")
 	}
-	c, err := l.Open(read.Checkpoint)
+	c, err := Peek(read.Checkpoint)
 	if err != nil {
 		return Proof{}, err
 	}

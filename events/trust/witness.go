@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
-	"math"
+	"iter"
 )
 
 // A Witness is a cosigner that a policy names.
@@ -28,32 +28,57 @@ type Cosignature struct {
 // cosignatureSize counts a key id, a time and a signature.
 const cosignatureSize = 4 + 8 + ed25519.SignatureSize
 
-func (k key) linePrefix() []byte { return []byte("— " + k.name + " ") }
+const linePrefix = "— "
 
-func cosigned(c Checkpoint, time uint64) []byte {
+func cosigned(c Checkpoint, time int64) []byte {
 	return fmt.Appendf(nil, "cosignature/v1\ntime %d\n%s", time, c.Text())
+}
+
+// A Claim is a line that has the form of a cosignature, true or false.
+type Claim struct {
+	Cosignature
+	Name string // of the key
+	ID   uint32 // of the key
+
+	signature []byte
+}
+
+// Claims yields the lines of a note that have the form of a cosignature.
+func Claims(lines []byte) iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
+		for line := range bytes.Lines(lines) {
+			if claim, ok := parseClaim(line); ok && !yield(claim) {
+				return
+			}
+		}
+	}
+}
+
+func parseClaim(line []byte) (Claim, bool) {
+	rest, ok := bytes.CutPrefix(line, []byte(linePrefix))
+	if !ok || !bytes.HasSuffix(line, []byte("\n")) || bytes.ContainsRune(line, '\r') {
+		return Claim{}, false
+	}
+	name, encoded, _ := bytes.Cut(rest, []byte(" "))
+	sig, err := base64.StdEncoding.AppendDecode(nil, encoded)
+	if err != nil || len(sig) != cosignatureSize {
+		return Claim{}, false
+	}
+	time := int64(binary.BigEndian.Uint64(sig[4:]))
+	return Claim{Cosignature{line, time}, string(name), binary.BigEndian.Uint32(sig), sig[12:]}, time >= 0
 }
 
 // Verify returns the earliest true cosignature of c by w among lines, which may
 // be c's own note or a witness's answer. A false line under w's name is passed
 // over, and hides no true one.
 func (w Witness) Verify(c Checkpoint, lines []byte) (earliest Cosignature, ok bool) {
-	prefix, id := w.key.linePrefix(), w.key.id()
-	for line := range bytes.Lines(lines) {
-		encoded, named := bytes.CutPrefix(line, prefix)
-		if !named || !bytes.HasSuffix(line, []byte("\n")) || bytes.ContainsRune(line, '\r') {
+	id := w.key.id()
+	for claim := range Claims(lines) {
+		if claim.Name != w.key.name || claim.ID != id || ok && claim.Time >= earliest.Time {
 			continue
 		}
-		sig, err := base64.StdEncoding.AppendDecode(nil, encoded)
-		if err != nil || len(sig) != cosignatureSize || binary.BigEndian.Uint32(sig) != id {
-			continue
-		}
-		time := binary.BigEndian.Uint64(sig[4:])
-		if time > math.MaxInt64 || ok && int64(time) >= earliest.Time {
-			continue
-		}
-		if ed25519.Verify(w.key.public[:], cosigned(c, time), sig[12:]) {
-			earliest, ok = Cosignature{line, int64(time)}, true
+		if ed25519.Verify(w.key.public[:], cosigned(c, claim.Time), claim.signature) {
+			earliest, ok = claim.Cosignature, true
 		}
 	}
 	return earliest, ok
@@ -80,6 +105,6 @@ func (s *Cosigner) Key() string { return s.key.String() }
 func (s *Cosigner) Cosign(c Checkpoint, time int64) []byte {
 	sig := binary.BigEndian.AppendUint32(nil, s.key.id())
 	sig = binary.BigEndian.AppendUint64(sig, uint64(time))
-	sig = append(sig, ed25519.Sign(s.private, cosigned(c, uint64(time)))...)
-	return append(base64.StdEncoding.AppendEncode(s.key.linePrefix(), sig), '\n')
+	sig = append(sig, ed25519.Sign(s.private, cosigned(c, time))...)
+	return append(base64.StdEncoding.AppendEncode([]byte(linePrefix+s.key.name+" "), sig), '\n')
 }
