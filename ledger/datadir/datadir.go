@@ -26,6 +26,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/ledger/internal/durable"
 )
 
 // A Dir is an open data folder.
@@ -53,7 +54,7 @@ func Init(path, origin string, chain events.Chain, relays []string) (*Dir, error
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(path, 0o755); err != nil {
+	if err := durable.MkdirAll(path, 0o755); err != nil {
 		return nil, fmt.Errorf("%w; give --data a folder that you can write to", err)
 	}
 	d := &Dir{path: path}
@@ -139,20 +140,8 @@ func (d *Dir) SetPolicy(p *trust.Policy) (*trust.Policy, error) {
 	if old, err := os.ReadFile(d.Path("log", "policy")); err == nil && string(old) == text {
 		return p, nil
 	}
-	if err := os.MkdirAll(d.Path("log"), 0o755); err != nil {
+	if err := durable.MkdirAll(d.Path("log"), 0o755); err != nil {
 		return nil, err
 	}
-	return p, writeFile(d.Path("log", "policy"), []byte(text), 0o644)
-}
-
-func writeFile(path string, data []byte, mode fs.FileMode) error {
-	f, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return p, durable.WriteFile(d.Path("log", "policy"), []byte(text), 0o644)
 }

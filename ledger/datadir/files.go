@@ -16,6 +16,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
+	"github.com/rollbook/rollbook/ledger/internal/durable"
 )
 
 // Format is the version of the data folder that this program writes, and the newest that it opens.
@@ -49,7 +50,7 @@ func newSettings(origin, vkey string, c *events.Chain, relays []string) settings
 }
 
 func (d *Dir) readSettings() error {
-	text, err := d.read(settingsFile)
+	text, err := d.ReadFile(settingsFile)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (d *Dir) readKeys() error {
 	if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return fmt.Errorf("others can get at the keys (mode %04o): run `chmod 600 %s`", info.Mode().Perm(), path)
 	}
-	text, err := d.read(keysFile)
+	text, err := d.ReadFile(keysFile)
 	if err != nil {
 		return fmt.Errorf("%w; run rollbook as the user who owns the folder", err)
 	}
@@ -134,7 +135,8 @@ func (d *Dir) damaged(name, why string) error {
 	return fmt.Errorf("%s is damaged (%s): put it back from your backup", d.Path(name), why)
 }
 
-func (d *Dir) read(name string) ([]byte, error) {
+// ReadFile returns a text file of d in UTF-8, however an editor has saved it.
+func (d *Dir) ReadFile(name string) ([]byte, error) {
 	text, err := os.ReadFile(d.Path(name))
 	if err != nil {
 		return nil, err
@@ -148,5 +150,5 @@ func (d *Dir) write(name string, value any, mode fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(d.Path(name), append(text, '\n'), mode)
+	return durable.WriteFile(d.Path(name), append(text, '\n'), mode)
 }
