@@ -19,6 +19,9 @@ type Beacon struct {
 	Signature events.BeaconSignature
 }
 
+// ErrNotYet is what a source of beacons answers for a round that is not out.
+var ErrNotYet = errors.New("the round is not out yet")
+
 // Randomness returns what a draw mixes in as its anchor.
 func (b Beacon) Randomness() events.Hash { return sha256.Sum256(b.Signature[:]) }
 
