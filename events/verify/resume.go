@@ -12,6 +12,9 @@ import (
 	"github.com/rollbook/rollbook/events"
 )
 
+// ErrDamaged refuses a snapshot that cannot be read.
+var ErrDamaged = errors.New("the audit's saved state is damaged, or of another version of rollbook")
+
 // ErrOtherTrust refuses a snapshot whose grades were given by another policy or
 // another trust in the log's chain.
 var ErrOtherTrust = errors.New("the log was checked so far under another policy or other trusted chains")
@@ -89,7 +92,7 @@ func (a *Auditor) OpenEntries() (indexes []int64) {
 func (a *Auditor) Restore(saved []byte) error {
 	var s snapshot
 	if err := gob.NewDecoder(bytes.NewReader(saved)).Decode(&s); err != nil || s.Version != snapshotVersion || len(s.Seals)%len(digest{}) != 0 {
-		return errors.New("the audit's saved state is damaged, or of another version of rollbook")
+		return ErrDamaged
 	}
 	if s.Grading != a.judge.grading() {
 		return ErrOtherTrust
