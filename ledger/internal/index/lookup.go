@@ -145,20 +145,20 @@ func (x *Index) Recent(n int) ([]int64, error) {
 	return games, err
 }
 
-// Witnessed returns the first n witness entries whose checkpoints cover an
-// entry, in the order of those checkpoints.
-func (x *Index) Witnessed(entry int64, n int) ([]int64, error) {
+// Witnessed returns the first n witness entries whose checkpoints cover one entry
+// and not a later one, in the order of those checkpoints.
+func (x *Index) Witnessed(entry, later int64, n int) ([]int64, error) {
 	var found []witnessed
 	x.inMemory(func(s *stretch) {
 		for _, w := range s.witnessed {
-			if w.size > entry {
+			if entry < w.size && w.size <= later {
 				found = append(found, w)
 			}
 		}
 	})
 	err := x.disk.scan(witnessTable, func(it *pebble.Iterator) error {
 		enough := len(found) + n
-		for it.SeekGE(key(witnessTable, entry+1)); it.Valid() && len(found) < enough; it.Next() {
+		for it.SeekGE(key(witnessTable, entry+1)); it.Valid() && number(it.Key(), 0) <= later && len(found) < enough; it.Next() {
 			found = append(found, witnessed{number(it.Key(), 0), number(it.Key(), 1)})
 		}
 		return it.Error()
