@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/rollbook/rollbook/events"
+)
+
+const (
+	// lanes is the number of arrays in flight. With more than one, the ledger
+	// decodes the next while the last goes to disk.
+	lanes = 4
+	// An array and its answer both fit into NATS's default payload of 1 MiB.
+	batchCommands = 500
+	batchBytes    = 128 << 10
+)
+
+// A queue gathers commands into arrays with no timer: a command goes at once if
+// a lane is free, and else with all that come before one is.
+type queue struct {
+	mu      sync.Mutex
+	waiting []*batch // all but the last are full
+	busy    int      // lanes
+}
+
+type batch struct {
+	body []byte // the array, less its closing bracket
+	size int
+
+	done    chan struct{} // closed once one of the two below is set
+	answers []events.Answer
+	err     error
+}
+
+// send has one command answered, in an array with those of other calls. It must
+// not be a roll whose anchor is pending, which would hold up the rest.
+func (c *Client) send(ctx context.Context, command *events.Command) (answer events.Answer, err error) {
+	if refusal := command.Check(); refusal != nil {
+		return answer, refusal
+	}
+	var space [256]byte
+	text, err := appendCommand(space[:0], command)
+	if err != nil {
+		return answer, err
+	}
+	err = c.retry(ctx, func() error {
+		b, place := c.enqueue(text)
+		select {
+		case <-b.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if b.err != nil {
+			return b.err
+		}
+		if answer = b.answers[place]; answer.Error != nil {
+			return answer.Error
+		}
+		return nil
+	})
+	return answer, err
+}
+
+func (c *Client) enqueue(command []byte) (b *batch, place int) {
+	q := &c.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.waiting) > 0 {
+		b = q.waiting[len(q.waiting)-1]
+	}
+	if b != nil && b.size < batchCommands && len(b.body)+len(command) < batchBytes {
+		b.body = append(b.body, ',')
+	} else {
+		b = &batch{body: append(make([]byte, 0, 512), '['), done: make(chan struct{})}
+		q.waiting = append(q.waiting, b)
+		if q.busy < lanes {
+			q.busy++
+			go c.drain()
+		}
+	}
+	b.body = append(b.body, command...)
+	b.size++
+	return b, b.size - 1
+}
+
+// drain is one lane. It works under the client's context, so that no call's
+// cancellation reaches another.
+func (c *Client) drain() {
+	for {
+		runtime.Gosched() // callers that are ready to run join this array, not the next
+		b := c.queue.take()
+		if b == nil {
+			return
+		}
+		b.answers, b.err = c.exchange(b)
+		close(b.done)
+	}
+}
+
+// take returns the oldest array, or frees the lane if there is none.
+func (q *queue) take() *batch {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.waiting) == 0 {
+		q.busy--
+		return nil
+	}
+	b := q.waiting[0]
+	q.waiting[0], q.waiting = nil, q.waiting[1:]
+	return b
+}
+
+func (c *Client) exchange(b *batch) ([]events.Answer, error) {
+	ctx, cancel := context.WithTimeout(c.life, c.timeout)
+	defer cancel()
+	body, err := c.transport.post(ctx, commands, append(b.body, ']'))
+	if err != nil {
+		return nil, err
+	}
+	return decodeAnswers(body, b.size)
+}
