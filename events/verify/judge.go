@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"slices"
-
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/rollbook/rollbook/events"
@@ -74,7 +72,7 @@ func (j *Judge) Game(entries []*events.Entry) Result {
 }
 
 func (j *Judge) judge(entries []*events.Entry, quorum bool, proven func(game.Evidence) bool) Result {
-	r := Result{Key: j.genesis.Key, Pinned: j.pinned, Chain: j.genesis.Beacon, Trusted: j.trusted, Quorum: quorum}
+	r := Result{Key: j.genesis.Key, Pinned: j.pinned, Chain: j.genesis.Beacon, Trusted: j.trusted, Quorum: quorum, witnesses: j.policy.NeedsWitnesses()}
 	if r.Fault = j.checkLine(entries); r.Fault != nil {
 		r.Verdict = Failed
 		return r
@@ -84,11 +82,10 @@ func (j *Judge) judge(entries []*events.Entry, quorum bool, proven func(game.Evi
 	for _, e := range entries[1:] {
 		g.apply(e, checks)
 	}
-	r.Game, r.Verdict, r.Fault = g, g.Verdict, g.Fault
-	r.Anchored = slices.ContainsFunc(entries, func(e *events.Entry) bool { return e.Kind == events.KindAnchor })
+	r.Game, r.Verdict, r.Fault, r.Steps = g, g.Verdict, g.Fault, countSteps(entries)
 	switch {
 	case g.Verdict != Verified:
-	case r.Anchored && !j.trusted, !quorum:
+	case r.Steps.Anchors > 0 && !j.trusted, !quorum:
 		r.Verdict = Unproven
 	default:
 		g.Grade = g.grade(proven)

@@ -62,35 +62,73 @@ type Result struct {
 
 	// Game is nil if the fault is the copy's, which blames nobody and shows
 	// nothing of the game. The fields after it are then not to be relied on.
-	Game *Game
+	Game  *Game
+	Steps Steps
 
-	Key      string // the verifier key of the log
-	Pinned   bool   // the policy lists that key
-	Chain    events.Chain
-	Trusted  bool  // the chain is one that the verifier trusts
-	Anchored bool  // the game has an anchor
-	Size     int64 // of a record's checkpoint
-	Quorum   bool  // that checkpoint has the policy's quorum; true where there is none to check
+	Key     string // the verifier key of the log
+	Pinned  bool   // the policy lists that key
+	Chain   events.Chain
+	Trusted bool  // the chain is one that the verifier trusts
+	Size    int64 // of a record's checkpoint
+	Quorum  bool  // that checkpoint has the policy's quorum; true where there is none to check
+
+	witnesses bool // the policy asks for some
 }
 
-// MarshalJSON spells r as `rollbook verify --json` prints it.
-func (r Result) MarshalJSON() ([]byte, error) {
-	var out struct {
-		Verdict Verdict    `json:"verdict"`
-		Game    *int64     `json:"game,omitzero"`
-		Fault   FaultJSON  `json:",inline"`
-		End     events.End `json:"end,omitzero"`
-		Late    bool       `json:"late,omitzero"`
-		Grade   Grade      `json:"precedence"`
-		Pinned  bool       `json:"pinned"`
-		Key     string     `json:"key,omitzero"`
+// Steps counts a game's entries.
+type Steps struct {
+	Entries, Rolls, Moves, CubeActions, Anchors int
+	Values, Signed, ByServer                    int // contributions: all, and two sorts of them
+}
+
+func countSteps(entries []*events.Entry) Steps {
+	s := Steps{Entries: len(entries)}
+	for _, e := range entries {
+		switch e.Kind {
+		case events.KindRoll:
+			s.Rolls++
+		case events.KindMove:
+			s.Moves++
+		case events.KindCube:
+			s.CubeActions++
+		case events.KindAnchor:
+			s.Anchors++
+		case events.KindContribution:
+			s.Values++
+		}
+		if e.Sig != nil {
+			s.Signed++
+		}
+		if e.ByServer {
+			s.ByServer++
+		}
 	}
-	out.Verdict, out.Fault, out.Grade, out.Pinned, out.Key = r.Verdict, NewFaultJSON(r.Fault), r.Grade, r.Pinned, r.Key
+	return s
+}
+
+// ResultJSON holds the keys that `rollbook verify --json` prints.
+type ResultJSON struct {
+	Verdict Verdict `json:"verdict"`
+	Game    *int64  `json:"game,omitzero"`
+	FaultJSON
+	End    events.End `json:"end,omitzero"`
+	Late   bool       `json:"late,omitzero"`
+	Grade  Grade      `json:"precedence"`
+	Pinned bool       `json:"pinned"`
+	Key    string     `json:"key,omitzero"`
+}
+
+// JSON returns r's keys.
+func (r Result) JSON() ResultJSON {
+	keys := ResultJSON{Verdict: r.Verdict, FaultJSON: NewFaultJSON(r.Fault), Grade: r.Grade, Pinned: r.Pinned, Key: r.Key}
 	if g := r.Game; g != nil {
-		out.Game, out.End, out.Late = &g.ID, g.End, g.Late
+		keys.Game, keys.End, keys.Late = &g.ID, g.End, g.Late
 	}
-	return json.Marshal(out)
+	return keys
 }
+
+// MarshalJSON spells [Result.JSON].
+func (r Result) MarshalJSON() ([]byte, error) { return json.Marshal(r.JSON()) }
 
 // FaultJSON holds the keys by which a result or a report tells of a fault.
 type FaultJSON struct {
