@@ -98,8 +98,8 @@ func (q *query) newest(ctx context.Context) (best beacon.Beacon, err error) {
 			q.failures[a.relay] = a.err
 			if a.beacon.Round > best.Round {
 				best = a.beacon
-				behind := time.Duration(max(q.due()-best.Round, 0))
-				enough = time.After(min(hedge+5*hedge*behind, requestTimeout))
+				behind := max(q.due()-best.Round, 0)
+				enough = time.After(min(hedge*time.Duration(1+5*behind), requestTimeout))
 			}
 		case <-enough:
 			return best, nil
