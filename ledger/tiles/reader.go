@@ -31,7 +31,7 @@ type source interface {
 // the wrong length is an [*events.Fault]. Each error names its file.
 type Reader struct {
 	source source
-	nearby func(context.Context, tlog.Tile) []byte
+	nearby Nearby
 }
 
 // Open returns a reader of the log in a folder or at an http or https URL.
@@ -61,6 +61,9 @@ func (r *Reader) Remote() bool {
 
 // Checkpoint returns the log's newest signed checkpoint.
 func (r *Reader) Checkpoint(ctx context.Context) ([]byte, error) {
+	if r.nearby.Checkpoint != nil {
+		return r.nearby.Checkpoint, nil
+	}
 	note, err := r.text(ctx, CheckpointFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; name a log's folder or URL, which has the file checkpoint", err)
@@ -100,8 +103,8 @@ func (r *Reader) find(ctx context.Context, t tlog.Tile) ([]byte, tlog.Tile, erro
 	if t.H != Height || t.W < 1 || t.W > Width || t.N < 0 || t.L < BundleLevel {
 		return nil, t, fmt.Errorf("a log has no tile %+v", t)
 	}
-	if r.nearby != nil {
-		if data := r.nearby(ctx, t); data != nil {
+	if r.nearby.Tile != nil {
+		if data := r.nearby.Tile(ctx, t); data != nil {
 			return data, t, nil
 		}
 	}
@@ -156,11 +159,15 @@ func (r *Reader) faultf(t tlog.Tile, format string, args ...any) *events.Fault {
 	return events.Faultf(events.CodeTree, events.NoEntry, "%s %s", r.Locate(t), fmt.Sprintf(format, args...))
 }
 
-// Preferring returns a reader that asks nearby for each tile first, and goes to
-// r's own source if that returns nil.
-func (r *Reader) Preferring(nearby func(context.Context, tlog.Tile) []byte) *Reader {
-	return &Reader{r.source, nearby}
+// Nearby is what a reader need not fetch. Either field may be nil.
+type Nearby struct {
+	Checkpoint []byte
+	// Tile returns a tile of the right length, or nil.
+	Tile func(context.Context, tlog.Tile) []byte
 }
+
+// Preferring returns a reader that goes to r's source only for what is not nearby.
+func (r *Reader) Preferring(nearby Nearby) *Reader { return &Reader{r.source, nearby} }
 
 // Hashes returns the hashes of a tree, each checked against its root.
 func (r *Reader) Hashes(ctx context.Context, tree tlog.Tree) tlog.HashReader {
