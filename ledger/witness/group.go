@@ -3,7 +3,6 @@ package witness
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -194,31 +193,4 @@ func (g *Group) remember(c trust.Checkpoint, got reply) {
 		g.log.Warn("a witness is in trouble", "witness", w.Name, "trouble", got.outcome, "err", got.err)
 		w.trouble = got.outcome
 	}
-}
-
-// A Holding is the size of the tree that a witness says it has cosigned. The
-// protocol does not sign that answer.
-type Holding struct {
-	Name string
-	Size int64
-	Err  error // why the witness did not say
-}
-
-// Holdings asks each witness what it holds, in the policy's order. It shows them
-// only the log's checkpoint of the empty tree, which is consistent with all
-// others, so a ledger can ask before it dares to sign anything else.
-func (g *Group) Holdings(ctx context.Context, empty trust.Checkpoint) []Holding {
-	holdings := make([]Holding, len(g.remotes))
-	var asking sync.WaitGroup
-	for i, w := range g.remotes {
-		asking.Go(func() {
-			got := w.add(ctx, empty, request{note: empty.Note})
-			holdings[i] = Holding{Name: w.Name, Size: got.size}
-			if got.outcome != ahead {
-				holdings[i].Err = got.err
-			}
-		})
-	}
-	asking.Wait()
-	return holdings
 }

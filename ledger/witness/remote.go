@@ -71,7 +71,7 @@ func (r *reply) date(now time.Time) {
 
 // add sends a checkpoint, and believes only a cosignature that verifies.
 func (w *remote) add(ctx context.Context, c trust.Checkpoint, r request) reply {
-	status, body, err := w.post(ctx, r)
+	status, body, err := w.call(ctx, http.MethodPost, addPath, r.format())
 	if err != nil {
 		return reply{from: w, outcome: away, err: err}
 	}
@@ -94,17 +94,17 @@ func (w *remote) add(ctx context.Context, c trust.Checkpoint, r request) reply {
 	return reply{from: w, outcome: refused, err: fmt.Errorf("it answered %d %.200q", status, bytes.TrimSpace(body))}
 }
 
-func (w *remote) post(ctx context.Context, r request) (status int, body []byte, err error) {
+func (w *remote) call(ctx context.Context, method, path string, sent []byte) (status int, body []byte, err error) {
 	if w.URL == "" {
 		return 0, nil, errors.New("the policy gives no URL for it")
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(w.URL, "/")+addPath, bytes.NewReader(r.format()))
+	call, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(w.URL, "/")+path, bytes.NewReader(sent))
 	if err != nil {
 		return 0, nil, err
 	}
 	// This lets net/http send it again on a kept connection that the witness has closed.
-	post.Header["Idempotency-Key"] = nil
-	response, err := web.Do(post)
+	call.Header["Idempotency-Key"] = nil
+	response, err := web.Do(call)
 	if err != nil {
 		return 0, nil, err
 	}
