@@ -54,7 +54,11 @@ func Peek(signed []byte) (Checkpoint, error) {
 	_, err := note.Open(signed, nil)
 	unverified, ok := errors.AsType[*note.UnverifiedNoteError](err)
 	if !ok {
-		return Checkpoint{}, faultf("the checkpoint is not a signed note: three lines, an empty one, and up to 100 signature lines")
+		fault := faultf("the checkpoint is not a signed note: three lines, an empty one, and up to 100 signature lines")
+		if bytes.Contains(signed, []byte("\r\n")) {
+			fault.Cause = "it was copied as text, which changed its line ends to CRLF"
+		}
+		return Checkpoint{}, fault
 	}
 	text := unverified.Note.Text
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
