@@ -22,7 +22,7 @@ import (
 )
 
 // gamePath matches the paths of a game's page, of its state and of its record.
-var gamePath = regexp.MustCompile(`^(.*?)(?:/v1)?/games/(\d+)(/record)?/?$`)
+var gamePath = regexp.MustCompile(`^(.*?)(?:/v1)?/games/0*(\d+)(/record)?/?$`)
 
 // gameURL returns the server and the game that a URL is of.
 func gameURL(place string) (server, game string, isRecord, ok bool) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -47,6 +48,9 @@ unproven or below the required grade.`,
 			return err
 		}
 		result := verify.Check(record, t)
+		if _, asked, _, ok := gameURL(args[0]); ok && result.Game != nil && asked != strconv.FormatInt(result.Game.ID, 10) {
+			return fmt.Errorf("the server was asked for game %s, and sent the record of game %d; cut the record from a log with rollbook record", asked, result.Game.ID)
+		}
 		keys, words, status := result.JSON(), result.Explain(), statusOf(result.Verdict)
 		if status == nil && result.Grade < least {
 			words += fmt.Sprintf("\nThe precedence is %s, which is below the %s that --require asks for.\n", result.Grade, least)

@@ -65,7 +65,8 @@ func (a *Audit) OpenEntries() []int64 {
 // Resume sets a new audit to where a snapshot was taken. It reads only the entries
 // that were open then, and shows them to the hook Entry with Replaying set.
 // Its errors are those of [Audit.Run], [verify.ErrDamaged], [ErrOtherLog] and
-// [verify.ErrOtherTrust]. After one, the audit must be resumed again before it runs.
+// [verify.ErrOtherTrust]. After that last one the audit can run from entry 0, and
+// still notices a fork. After any other it must be resumed again before it runs.
 func (a *Audit) Resume(ctx context.Context, saved []byte, open []int64) error {
 	if len(saved) == 0 {
 		return nil
@@ -79,10 +80,10 @@ func (a *Audit) Resume(ctx context.Context, saved []byte, open []int64) error {
 		return fmt.Errorf("%w: %s", ErrOtherLog, err.Error()) // no fault of the log that is read
 	}
 	a.start(genesis, judge)
-	if err := a.auditor.Restore(s.Auditor); err != nil {
+	if a.checkpoint, err = judge.Log().Open(s.Checkpoint); err != nil {
 		return err
 	}
-	if a.checkpoint, err = judge.Log().Open(s.Checkpoint); err != nil {
+	if err := a.auditor.Restore(s.Auditor); err != nil {
 		return err
 	}
 	tree, err := a.newestTree(ctx)
