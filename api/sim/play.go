@@ -118,7 +118,11 @@ func (p *sitting) move(ctx context.Context, at *Position, strategy Strategy) err
 			return ctx.Err()
 		}
 	}
-	play, err := strategy.Move(at)
+	move, err := strategy.Move(at)
+	play := move.Pairs
+	if err == nil && move.Text != "" {
+		play, err = at.Board.Parse(at.Seat.V, at.Dice, move.Text)
+	}
 	if err != nil {
 		return err
 	}
@@ -126,7 +130,11 @@ func (p *sitting) move(ctx context.Context, at *Position, strategy Strategy) err
 		_, err = p.game.Move(ctx, play)
 		return err
 	}
-	return p.relay(ctx, at.Seat.V, func(t *client.Table) (events.Command, error) { return t.Move(play) })
+	return p.relay(ctx, at.Seat.V, func(t *client.Table) (events.Command, error) {
+		command, err := t.Move(play)
+		command.Play = &move
+		return command, err
+	})
 }
 
 func (p *sitting) cube(ctx context.Context, seat events.Seat, action events.Action) error {

@@ -17,8 +17,8 @@ type Position struct {
 
 // A Strategy makes a seat's decisions.
 type Strategy interface {
-	// Move returns a legal play of the position's dice.
-	Move(*Position) (events.Play, error)
+	// Move returns a legal play of the position's dice. A player's text reaches the ledger as text.
+	Move(*Position) (events.Move, error)
 	// Cube returns the answer to a double if one is next, and else a double, or "" to roll.
 	Cube(*Position) (events.Action, error)
 }
@@ -28,8 +28,8 @@ type Strategy interface {
 type Heuristic struct{ Rand *rand.Rand }
 
 // Move implements [Strategy].
-func (h Heuristic) Move(p *Position) (events.Play, error) {
-	return h.Choose(&p.Board, p.Seat.V, p.Dice), nil
+func (h Heuristic) Move(p *Position) (events.Move, error) {
+	return events.Move{Pairs: h.Choose(&p.Board, p.Seat.V, p.Dice)}, nil
 }
 
 // Choose returns a legal play, which is empty if seat cannot move.
