@@ -1,0 +1,75 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A Value is a key in a JetStream bucket.
+type Value struct {
+	bucket jetstream.KeyValue
+	key    string
+}
+
+// Shared is what the processes of a ledger share beside the stream. Losing any
+// of it loses no entry and breaks no promise.
+type Shared struct {
+	// Lease and Checkpoint change all the time, so they are kept in memory: they
+	// cost no sync, and go on working on a full disk.
+	Lease      Lease
+	Checkpoint Value // the newest that the writer has published
+	Uptime     Value // when the ledger was not serving
+}
+
+// Shared opens or makes the buckets.
+func (s *Stream) Shared(ctx context.Context) (*Shared, error) {
+	live, err := s.bucket(ctx, name+"_LIVE", jetstream.MemoryStorage)
+	if err != nil {
+		return nil, err
+	}
+	state, err := s.bucket(ctx, name+"_STATE", jetstream.FileStorage)
+	if err != nil {
+		return nil, err
+	}
+	return &Shared{
+		Lease:      Lease{Value{live, "lease"}},
+		Checkpoint: Value{live, "checkpoint"},
+		Uptime:     Value{state, "uptime"},
+	}, nil
+}
+
+func (s *Stream) bucket(ctx context.Context, name string, storage jetstream.StorageType) (jetstream.KeyValue, error) {
+	bucket, err := s.js.KeyValue(ctx, name)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		bucket, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Storage: storage, Replicas: s.config.Replicas})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the bucket %s, in %v storage: %w", name, storage, err)
+	}
+	return bucket, nil
+}
+
+// Get returns the value, or nil if it was never put. It may be a moment old.
+func (v Value) Get(ctx context.Context) ([]byte, error) {
+	value, _, err := v.get(ctx)
+	return value, err
+}
+
+func (v Value) get(ctx context.Context) (value []byte, revision uint64, err error) {
+	entry, err := v.bucket.Get(ctx, v.key)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return nil, 0, nil
+	} else if err != nil {
+		return nil, 0, err
+	}
+	return entry.Value(), entry.Revision(), nil
+}
+
+// Put replaces the value.
+func (v Value) Put(ctx context.Context, value []byte) error {
+	_, err := v.bucket.Put(ctx, v.key, value)
+	return err
+}

@@ -1,0 +1,197 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/ledger/archive"
+	"github.com/rollbook/rollbook/ledger/internal/stream"
+	"github.com/rollbook/rollbook/ledger/tiles"
+	"github.com/rollbook/rollbook/ledger/witness"
+)
+
+// A log that signs two trees of one size is finished. This file has the checks
+// that stand between a start and the first signature.
+
+// holdingsWait is how long witnesses get to say what they hold.
+const holdingsWait = 1500 * time.Millisecond
+
+// A finalError is a reason not to run that trying again will not lift.
+type finalError struct{ error }
+
+func refuseToRun(format string, args ...any) error { return finalError{fmt.Errorf(format, args...)} }
+
+func isFinal(err error) bool {
+	_, refused := errors.AsType[finalError](err)
+	_, damaged := errors.AsType[*tiles.DamageError](err)
+	return refused || damaged || errors.Is(err, stream.ErrUnfit) || errors.Is(err, stream.ErrDamaged)
+}
+
+// advise adds the way out to the error of a damaged stream.
+func (l *Ledger) advise(err error) error {
+	if !errors.Is(err, stream.ErrDamaged) {
+		return err
+	}
+	return fmt.Errorf("%w; going on could fork the log: rebuild the stream with `rollbook restore COPY --data %s`, where COPY is %s or a mirror",
+		err, l.config.Dir.Path(), l.config.Dir.Path("log"))
+}
+
+// ownCheckpoint returns the newest that the data folder holds. Its size is 0 if there is none.
+func (l *Ledger) ownCheckpoint() (newest trust.Checkpoint, _ error) {
+	// Of two with one size the published one comes first, as it may have cosignatures.
+	for _, path := range []string{l.config.Dir.Path("log", tiles.CheckpointFile), l.config.Dir.Path(signedFile)} {
+		note, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return newest, err
+		}
+		switch c, err := l.key.Open(note); {
+		case err != nil:
+			l.log.Warn("a checkpoint is damaged, and will be replaced", "file", path, "error", err)
+		case c.Size > newest.Size:
+			newest = c
+		}
+	}
+	return newest, nil
+}
+
+// openArchive opens the archive at the newest tree that this process has vouched
+// for. One that has vouched for none starts from the writer's.
+func (l *Ledger) openArchive(ctx context.Context) error {
+	promised, err := l.ownCheckpoint()
+	if err == nil && promised.Size == 0 {
+		promised, err = l.sharedCheckpoint(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	l.archive, err = archive.Open(ctx, archive.Config{
+		LogDir: l.config.Dir.Path("log"), IndexDir: l.config.Dir.Path("index"), Log: l.log, Refill: l.stream.Entries,
+	}, promised)
+	if damage, ok := errors.AsType[*tiles.DamageError](err); ok && errors.Is(damage.Repair, stream.ErrDamaged) {
+		return fmt.Errorf("%v, and %w", damage.Damage, damage.Repair) //nolint:errorlint // The tile's fault is not the log's.
+	} else if err != nil {
+		return err
+	}
+	l.flushed = promised.Tree()
+	l.published.Store(int64(l.config.Clock.Elapsed()))
+	if err := l.remember(promised); err != nil {
+		return errors.Join(err, l.archive.Close())
+	}
+	return nil
+}
+
+// checkPromises holds the archive, which has caught up with the stream, against
+// what other writers have published and what the witnesses have cosigned.
+func (l *Ledger) checkPromises(ctx context.Context) error {
+	shared, err := l.sharedCheckpoint(ctx)
+	if err != nil {
+		return err
+	}
+	size := l.archive.Size()
+	if _, err := l.flush(ctx, size); err != nil {
+		return err
+	}
+	check := func(c trust.Checkpoint, holder string) error {
+		if c.Size > size {
+			return fmt.Errorf("%w: it has %d entries, but %s holds a checkpoint of %d", stream.ErrDamaged, size, holder, c.Size)
+		}
+		return l.checkRoot(ctx, c, holder)
+	}
+	if err := check(shared, "another process"); err != nil {
+		return err
+	}
+	_, err = l.askWitnesses(ctx, size, check)
+	if shorter, ok := errors.AsType[*shorterError](err); ok {
+		return fmt.Errorf("%w: it %w", stream.ErrDamaged, shorter)
+	}
+	return err
+}
+
+// checkRoot checks that the archive, which is at least as large, has a checkpoint's tree.
+func (l *Ledger) checkRoot(ctx context.Context, c trust.Checkpoint, holder string) error {
+	tree, err := l.flush(ctx, c.Size)
+	if err != nil {
+		return err
+	}
+	return checkPrefix(c, holder, l.archive.Hashes(ctx, tree))
+}
+
+// checkPrefix checks that a tree, which is at least as large, starts with a checkpoint's.
+func checkPrefix(c trust.Checkpoint, holder string, hashes tlog.HashReader) error {
+	if c.Size == 0 {
+		return nil
+	}
+	root, err := tlog.TreeHash(c.Size, hashes)
+	if err == nil && events.Hash(root) != c.Root {
+		return refuseToRun("%s holds a checkpoint of size %d with another root than these entries have; they are two histories, so put back the one that was signed, or %s", holder, c.Size, newOrigin)
+	}
+	return err
+}
+
+const newOrigin = "go on under a new origin: `rollbook init` a new data folder, and keep the old log published as it is"
+
+// A shorterError says that a witness claims to have cosigned more than there is.
+type shorterError struct {
+	size  int64
+	claim witness.Holding
+}
+
+func (e *shorterError) Error() string {
+	return fmt.Sprintf("has %d entries, but the witness %s says that it has cosigned %d (if it lies, take it out of the policy)", e.size, e.claim.Name, e.claim.Size)
+}
+
+// askWitnesses fails if a witness knows of more than size entries, or holds a
+// checkpoint that check refuses. It returns the sizes of those that know of no more.
+//
+// A witness's word is not signed. Where it shows no checkpoint for it, and a
+// quorum says otherwise, it is taken to be lying: one liar cannot stop the log.
+func (l *Ledger) askWitnesses(ctx context.Context, size int64, check func(c trust.Checkpoint, holder string) error) (held map[string]int64, _ error) {
+	// The empty tree is consistent with every other, so signing it promises nothing.
+	root, err := tlog.TreeHash(0, nil)
+	if err != nil {
+		return nil, err
+	}
+	empty, err := trust.Sign(l.config.Dir.Signer, 0, events.Hash(root))
+	if err != nil {
+		return nil, err
+	}
+	wait, cancel := context.WithTimeout(ctx, holdingsWait)
+	defer cancel()
+
+	held = map[string]int64{}
+	var shorter *shorterError
+	for _, h := range l.witnesses.Holdings(wait, empty) {
+		if c, err := l.key.Open(h.Note); err == nil {
+			if err := check(c, "the witness "+h.Name); err != nil {
+				return nil, err
+			}
+		}
+		switch {
+		case h.Err != nil:
+			l.log.Warn("a witness did not say what it holds", "witness", h.Name, "error", h.Err)
+		case h.Size > size:
+			shorter = &shorterError{size, h}
+		default:
+			held[h.Name] = h.Size
+		}
+	}
+	if shorter == nil {
+		return held, nil
+	}
+	disagrees := func(w trust.Witness) bool { _, ok := held[w.Name]; return ok }
+	if policy := l.config.Policy; !policy.NeedsWitnesses() || !policy.Suffice(disagrees) {
+		return nil, shorter
+	}
+	l.log.Warn("a witness claims more than the log has, with no proof and against a quorum", "witness", shorter.claim.Name, "size", shorter.claim.Size)
+	return held, nil
+}
