@@ -26,14 +26,6 @@ const (
 	maxPause    = time.Minute // between tries at a source that fails
 )
 
-// A Status is the outcome of one look at the source.
-type Status struct {
-	audit.Report       // of the whole copy, with the findings of this look
-	Added        int64 `json:"added"`       // entries
-	SourceSize   int64 `json:"source_size"` // of the source's checkpoint
-	Behind       bool  `json:"behind"`      // that is smaller than one seen before, and does not conflict with it
-}
-
 // Sync brings the copy up to the source's checkpoint. After an error the folder
 // shows what it showed before, and a later call goes on from where this one got.
 //
@@ -163,14 +155,15 @@ func (m *Mirror) copyPolicy(ctx context.Context) error {
 }
 
 // Follow calls [Mirror.Sync] again and again, with a pause between, and tells each
-// outcome. It outlasts a source that is away, and ends with ctx or at a [Fatal] error.
+// outcome. It outlasts a source that is away, unless that has never given an entry.
+// It ends with ctx or at a [Fatal] error.
 func (m *Mirror) Follow(ctx context.Context, every time.Duration, tell func(Status, error)) error {
 	for pause := every; ; {
 		status, err := m.Sync(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case Fatal(err):
+		case Fatal(err), err != nil && m.archive.Size() == 0:
 			return err
 		case err != nil:
 			pause = max(min(pause+pause/2, maxPause), every)
