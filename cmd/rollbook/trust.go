@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,18 +15,23 @@ import (
 
 // trustFlags are --policy and --chain, by which a user says whom they believe.
 type trustFlags struct {
-	policy string
-	chains []string
+	command *cobra.Command
+	policy  string
+	chains  []string
 }
 
 func addTrustFlags(c *cobra.Command) *trustFlags {
-	f := new(trustFlags)
+	f := &trustFlags{command: c}
 	c.Flags().StringVar(&f.policy, "policy", "", "trust the logs and witnesses in this tlog-policy `FILE`")
 	c.Flags().StringSliceVar(&f.chains, "chain", nil, "trust the drand chain with this `HASH`, besides quicknet (repeatable)")
 	return f
 }
 
 func (f *trustFlags) load() (trust.Trust, error) {
+	// An unset shell variable must not quietly turn the policy off.
+	if f.policy == "" && f.command.Flags().Changed("policy") {
+		return trust.Trust{}, errors.New("--policy is empty; give the path of a policy file, or leave the flag out")
+	}
 	policy, err := loadPolicy(f.policy)
 	if err != nil {
 		return trust.Trust{}, err

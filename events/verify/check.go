@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -174,8 +175,8 @@ func (r *Record) checkEntries(j *Judge, head trust.Checkpoint) ([]*copied, trust
 		return nil, head, notACopy("the record has no entries")
 	}
 	copies := make([]*copied, len(r.Entries))
-	for i := len(copies) - 1; i >= 0; i-- {
-		c := respell(r.Entries[i])
+	for i, object := range slices.Backward(r.Entries) {
+		c := respell(object)
 		copies[i] = c
 		if i == len(copies)-1 {
 			if !proof.Holds(c.Hash) || c.I != proof.Index && c.I != events.NoEntry {

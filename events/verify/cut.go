@@ -94,8 +94,8 @@ func choose(offers []offer, named *events.Entry, chain *events.Chain) (chosen []
 		if slices.ContainsFunc(sets, func(set []cosigner) bool { return within(timely, set) }) {
 			continue
 		}
-		for k := len(sets) - 1; k >= 0; k-- {
-			if within(sets[k], timely) {
+		for k, set := range slices.Backward(sets) {
+			if within(set, timely) {
 				sets, chosen = slices.Delete(sets, k, k+1), slices.Delete(chosen, k, k+1)
 			}
 		}

@@ -37,7 +37,7 @@ func (r Result) Explain() string {
 
 func (r Result) explainCopy(p *prose.Page) {
 	p.Paragraph("failed: this file is not a sound record (fault: %s)", r.Fault.Code)
-	p.Paragraph("%v.", r.Fault)
+	p.Paragraph("What is wrong: %v.", r.Fault)
 	p.Paragraph("Anyone can edit a copy, so this blames nobody and says nothing about the dice. " +
 		"Check that the policy is this log's, and get the record again from the ledger, or from a mirror with `rollbook record`. " +
 		"If that one fails too, `rollbook audit` shows whether the log is at fault.")
@@ -47,8 +47,9 @@ func (r Result) explainVerdict(p *prose.Page) {
 	g := r.Game
 	switch r.Verdict {
 	case Failed:
-		p.Paragraph("failed: game %d breaks a rule at entry %d (fault: %s)%s", g.ID, r.Fault.Entry, r.Fault.Code, g.ending())
-		p.Paragraph("%s.", r.Fault.Detail)
+		p.Paragraph("failed: game %d breaks a rule at entry %d (fault: %s)", g.ID, r.Fault.Entry, r.Fault.Code)
+		g.explainEnd(p)
+		p.Paragraph("In %s.", r.Fault.Detail)
 		if r.Fault.Cause != "" {
 			p.Paragraph("Likely cause: %s.", r.Fault.Cause)
 		}
@@ -59,7 +60,8 @@ func (r Result) explainVerdict(p *prose.Page) {
 		p.Paragraph("open: game %d has no reveal yet, and waits for %s", g.ID, g.State.Awaits())
 		p.Paragraph("The record shows the game as of its checkpoint. Get it again once the game is over.")
 	case Unproven:
-		p.Paragraph("unproven: game %d breaks no rule, but rests on what you have not said that you trust%s", g.ID, g.ending())
+		p.Paragraph("unproven: game %d breaks no rule, but rests on what you do not trust", g.ID)
+		g.explainEnd(p)
 		if r.Steps.Anchors > 0 && !r.Trusted {
 			p.Item("%s", UntrustedChain(r.Chain.Hash))
 		}
@@ -67,7 +69,8 @@ func (r Result) explainVerdict(p *prose.Page) {
 			p.Item("%s", NoQuorum)
 		}
 	default:
-		p.Paragraph("verified: game %d, precedence %s%s", g.ID, r.Grade, g.ending())
+		p.Paragraph("verified: game %d, precedence %s", g.ID, r.Grade)
+		g.explainEnd(p)
 	}
 }
 
@@ -87,19 +90,18 @@ func Vouching(key string, pinned bool) string {
 	return fmt.Sprintf("Nobody vouched for that key, so anyone could have made this log. Name the log in a --policy, or compare the key with the one that its operator publishes: %s", key)
 }
 
-func (g *Game) ending() string {
-	if g.End == "" {
-		return ""
-	}
-	end := "; its end is " + string(g.End)
-	if g.Fault == nil {
+func (g *Game) explainEnd(p *prose.Page) {
+	switch {
+	case g.End == "":
+	case g.Fault != nil:
+		p.Item("Its end is %s.", g.End)
+	default:
 		result, _ := g.State.Result()
-		end = "; its end is " + result.String()
+		p.Item("Its end is %v.", result)
 	}
 	if g.Late {
-		end += "; its seed came late, after a lapse"
+		p.Item("Its seed came late, after a lapse.")
 	}
-	return end
 }
 
 func (r Result) explainSignature(p *prose.Page) {
@@ -157,7 +159,7 @@ func (r Result) explainLimits(p *prose.Page) {
 	case r.Steps.Rolls == 0:
 	case r.Grade == Signed:
 		p.Item("Whose keys those are: only the players know. The seed's holder and a player together could still choose a roll that has no anchor.")
-	case r.Grade == Asserted && s.Scheme != events.SchemeLive && !(r.Pinned && r.witnesses):
+	case r.Grade == Asserted && s.Scheme != events.SchemeLive && (!r.Pinned || !r.witnesses):
 		p.Item("That order, which is the ledger's word. A --policy with this log and its witnesses may prove it.")
 	case r.Grade == Asserted:
 		p.Item("That order, which is the ledger's word: some draw is neither signed nor witnessed before its round.")

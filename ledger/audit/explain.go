@@ -27,7 +27,7 @@ func (r Report) Explain() string {
 	p.Paragraph("In the %s checked:", prose.Count(r.Checked, "entry"))
 	p.Item("Games: %d verified, %d failed, %d withheld, %d open.", games.Verified, games.Failed, games.Withheld, games.Open)
 	p.Item("Precedence of the verified games: %d proven, %d signed, %d asserted.", grades.Proven, grades.Signed, grades.Asserted)
-	p.Item("The entries and hash tiles are those of a checkpoint that the log's key signed.")
+	p.Item("Each entry is in the tree of a checkpoint that the log's key signed.")
 	p.Item("%s", verify.Vouching(r.Key, r.Pinned))
 	if r.Fault == "" && games.Verified > 0 {
 		r.explainMeaning(&p)
@@ -43,7 +43,7 @@ func (r Report) explainVerdict(p *prose.Page) {
 	case r.Verdict == verify.Failed:
 		p.Paragraph("failed: %s broke a rule; `rollbook record` cuts the evidence for each", prose.Count(r.Games.Failed, "game"))
 	case r.Verdict == verify.Unproven:
-		p.Paragraph("unproven: the log breaks no rule, but rests on what you have not said that you trust")
+		p.Paragraph("unproven: the log breaks no rule, but rests on what you do not trust")
 		if r.Anchors > 0 && !r.Trusted {
 			p.Item("%s", verify.UntrustedChain(r.Chain))
 		}

@@ -14,7 +14,7 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	log, err := logtest.New(dir, logtest.Config{Schemes: []events.Scheme{events.SchemeSealed}, Rules: events.RulesDice, Rolls: 10})
 	if err == nil {
 		err = log.Play(3, 0)

@@ -14,7 +14,7 @@ import (
 
 func Example() {
 	dir, _ := os.MkdirTemp("", "monitor")
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	reader, err := tiles.Open("../../testdata/conformance/roll-after-reveal/log")
 	if err != nil {
 		panic(err)
