@@ -56,7 +56,7 @@ type policyParser struct {
 
 func (p *policyParser) parseLine(line string) error {
 	if i := strings.IndexFunc(line, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }); i >= 0 {
-		return fmt.Errorf("a policy is plain text, and has no control character such as %+q; save it as UTF-8", line[i])
+		return fmt.Errorf("a policy is plain text, and has no control character such as %+q; save it as UTF-8, with LF or CRLF line ends", line[i])
 	}
 	words := strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' })
 	if len(words) == 0 || words[0][0] == '#' {

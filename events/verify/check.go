@@ -114,6 +114,14 @@ func (c *copied) parsed() (*events.Entry, *events.Fault) {
 	return &c.Entry, nil
 }
 
+// explain adds to the fault of an entry that is not the logged one what is visibly wrong with it.
+func (c *copied) explain(fault *events.Fault) *events.Fault {
+	if c.err != nil && c.Hash != (events.Hash{}) {
+		fault.Cause = fmt.Sprintf("a tool changed that entry, which is no longer valid (%v)", c.err)
+	}
+	return fault
+}
+
 func notACopy(format string, args ...any) *events.Fault {
 	return events.Faultf(events.CodeProof, events.NoEntry, format, args...)
 }
@@ -135,7 +143,7 @@ func (r *Record) checkGenesis(t trust.Trust) (*Judge, trust.Checkpoint, *events.
 	}
 	c := respell(r.Genesis)
 	if proof.Index != 0 || !proof.Holds(c.Hash) {
-		return nil, none, notACopy("genesis_proof does not prove this genesis to be entry 0")
+		return nil, none, c.explain(notACopy("genesis_proof does not prove this genesis to be entry 0"))
 	}
 	first, fault := c.parsed()
 	if fault != nil {
@@ -180,10 +188,10 @@ func (r *Record) checkEntries(j *Judge, head trust.Checkpoint) ([]*copied, trust
 		copies[i] = c
 		if i == len(copies)-1 {
 			if !proof.Holds(c.Hash) || c.I != proof.Index && c.I != events.NoEntry {
-				return nil, head, notACopy("proof is of entry %d of the log, and the record's last entry is not that one", proof.Index)
+				return nil, head, c.explain(notACopy("proof is of entry %d of the log, and the record's last entry is not that one", proof.Index))
 			}
 		} else if next := copies[i+1]; !next.linked || next.Last != c.Hash {
-			return nil, head, notACopy("in entries, item %d does not have the hash of item %d as its last", i+2, i+1)
+			return nil, head, c.explain(notACopy("in entries, item %d does not have the hash of item %d as its last", i+2, i+1))
 		}
 	}
 	return copies, proof.Checkpoint, nil
