@@ -27,7 +27,7 @@ func (s *speller) fail(format string, args ...any) {
 		return
 	}
 	s.err = fmt.Errorf(format, args...)
-	if name := strings.Trim(s.field, `{,":`); name != "" {
+	if name := strings.Trim(s.field, `{},":`); name != "" {
 		s.err = fmt.Errorf("%s: %w", name, s.err)
 	}
 	if s.reading {

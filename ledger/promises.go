@@ -93,24 +93,31 @@ func (l *Ledger) openArchive(ctx context.Context) error {
 // checkPromises holds the archive, which has caught up with the stream, against
 // what other writers have published and what the witnesses have cosigned.
 func (l *Ledger) checkPromises(ctx context.Context) error {
-	shared, err := l.sharedCheckpoint(ctx)
-	if err != nil {
-		return err
-	}
 	size := l.archive.Size()
 	if _, err := l.flush(ctx, size); err != nil {
 		return err
 	}
-	check := func(c trust.Checkpoint, holder string) error {
+	return l.checkOthers(ctx, size, func(c trust.Checkpoint, holder string) error {
 		if c.Size > size {
 			return fmt.Errorf("%w: it has %d entries, but %s holds a checkpoint of %d", stream.ErrDamaged, size, holder, c.Size)
 		}
 		return l.checkRoot(ctx, c, holder)
+	})
+}
+
+// A checkpointCheck refuses a checkpoint that someone holds.
+type checkpointCheck func(c trust.Checkpoint, holder string) error
+
+// checkOthers runs check on each checkpoint that is held outside the data
+// folder, and fails if a witness knows of more than the stream's size.
+func (l *Ledger) checkOthers(ctx context.Context, size int64, check checkpointCheck) error {
+	shared, err := l.sharedCheckpoint(ctx)
+	if err == nil {
+		err = check(shared, "another process")
 	}
-	if err := check(shared, "another process"); err != nil {
-		return err
+	if err == nil {
+		_, err = l.askWitnesses(ctx, size, check)
 	}
-	_, err = l.askWitnesses(ctx, size, check)
 	if shorter, ok := errors.AsType[*shorterError](err); ok {
 		return fmt.Errorf("%w: it %w", stream.ErrDamaged, shorter)
 	}
@@ -155,7 +162,7 @@ func (e *shorterError) Error() string {
 //
 // A witness's word is not signed. Where it shows no checkpoint for it, and a
 // quorum says otherwise, it is taken to be lying: one liar cannot stop the log.
-func (l *Ledger) askWitnesses(ctx context.Context, size int64, check func(c trust.Checkpoint, holder string) error) (held map[string]int64, _ error) {
+func (l *Ledger) askWitnesses(ctx context.Context, size int64, check checkpointCheck) (held map[string]int64, _ error) {
 	// The empty tree is consistent with every other, so signing it promises nothing.
 	root, err := tlog.TreeHash(0, nil)
 	if err != nil {

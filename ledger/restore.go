@@ -117,7 +117,7 @@ func (r *restoration) aimAt(ctx context.Context, c trust.Checkpoint) error {
 }
 
 // streamIsWhole reads the stream from its start, and reports whether it holds
-// the copy and this ledger's own checkpoint.
+// the copy, and is as long as any checkpoint that can be found.
 func (r *restoration) streamIsWhole(ctx context.Context) (bool, error) {
 	var newest *events.Entry
 	last, err := r.stream.Last(ctx)
@@ -129,10 +129,17 @@ func (r *restoration) streamIsWhole(ctx context.Context) (bool, error) {
 			return nil
 		})
 	}
+	size := stream.HeadOf(newest).Size
+	if err == nil {
+		err = checkReach(size, max(r.target.Size, r.own.Size, r.stream.Restored()))
+	}
+	if err == nil {
+		err = r.checkOthers(ctx, size, func(c trust.Checkpoint, _ string) error { return checkReach(size, c.Size) })
+	}
 	if errors.Is(err, stream.ErrDamaged) {
 		return false, nil
 	}
-	return err == nil && stream.HeadOf(newest).Size >= max(r.target.Size, r.own.Size, r.stream.Restored()), err
+	return err == nil, err
 }
 
 func (r *restoration) readStream(ctx context.Context, last uint64, each func(*events.Entry) error) error {

@@ -32,11 +32,11 @@ type timekeeper struct {
 	lead  int64
 
 	mu     sync.Mutex
-	base   int64         // a time that had come when the monotonic clock read baseAt
+	base   int64 // a time that had come when the monotonic clock read baseAt
 	baseAt time.Duration
-	newest int64         // round; while it is 0, base is the last entry's time
-	ahead  int64         // of the wall clock over base, when that round was first seen
-	agreed bool          // the wall clock has, at some point, not been past the window
+	newest int64 // round; while it is 0, base is the last entry's time
+	ahead  int64 // of the wall clock over base, when that round was first seen
+	agreed bool  // the wall clock has, at some point, not been past the window
 }
 
 func newTimekeeper(clock Clock, chain *events.Chain, lead time.Duration) *timekeeper {
