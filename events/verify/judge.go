@@ -24,7 +24,7 @@ type Judge struct {
 }
 
 // beaconsKept is more than a game or a batch of entries can have.
-const beaconsKept = 1 << 14
+const beaconsKept = 1 << 15
 
 // NewJudge checks a log's entry 0, and that the policy admits its key.
 // Any error is an [*events.Fault].

@@ -17,9 +17,9 @@ const (
 	// BatchSize is the most entries in a batch. It is enough for beacons to share a
 	// pairing, and for every core to have work.
 	BatchSize    = batchBundles * tiles.Width
-	batchBundles = 32
+	batchBundles = 64
 	// batchBytes ends a batch early. Only a log of entries near the largest size reaches it.
-	batchBytes = 8 << 20
+	batchBytes = 16 << 20
 	// remoteReaders is how many requests are in flight to a web server.
 	remoteReaders = 16
 )
