@@ -6,23 +6,32 @@ export const isObject = (value: unknown): value is Fields =>
 
 const MAX_DEPTH = 100;
 
+/** The name under which {@link parseJson} keeps a key's second value. No entry has such a key. */
+export const repeated = (key: string): string => `${key} (repeated)`;
+
 /**
- * Parses JSON, but throws a SyntaxError at a key that comes twice in one object. `JSON.parse` keeps
- * the last of them, while a reader of the file may see the first.
+ * Parses JSON, and keeps both values of a key that comes twice in one object. `JSON.parse` alone
+ * drops the first, which is the one that a person sees, so an edited copy could pass for a true one.
  */
 export function parseJson(text: string): unknown {
   const value: unknown = JSON.parse(text);
   const open: Set<string>[] = [];
-  let string = "";
+  let renamed = "";
+  let copied = 0;
+  let start = 0;
+  let end = 0;
   for (let at = 0; at < text.length; at++) {
     const c = text[at];
     if (c === '"') {
-      const start = at;
+      start = at;
       for (at++; text[at] !== '"'; at++) if (text[at] === "\\") at++;
-      string = text.slice(start, at + 1);
+      end = at + 1;
     } else if (c === ":") {
-      const key: string = string.includes("\\") ? JSON.parse(string) : string.slice(1, -1);
-      if (open.at(-1)?.has(key)) throw new SyntaxError(`the key ${string.slice(0, 70)} comes twice`);
+      const key: string = JSON.parse(text.slice(start, end));
+      if (open.at(-1)?.has(key)) {
+        renamed += text.slice(copied, start) + JSON.stringify(repeated(key));
+        copied = end;
+      }
       open.at(-1)?.add(key);
     } else if (c === "{" || c === "[") {
       if (open.push(new Set()) > MAX_DEPTH) throw new SyntaxError(`it is nested more than ${MAX_DEPTH} deep`);
@@ -30,5 +39,5 @@ export function parseJson(text: string): unknown {
       open.pop();
     }
   }
-  return value;
+  return copied === 0 ? value : JSON.parse(renamed + text.slice(copied));
 }

@@ -4,7 +4,7 @@ import { Beacons } from "./beacon.js";
 import { decodeText } from "./bytes.js";
 import type { Entry, Genesis } from "./entry.js";
 import { Fault, Unreadable } from "./fault.js";
-import { type Fields, isObject, parseJson } from "./json.js";
+import { isObject, parseJson, repeated } from "./json.js";
 import { type Checkpoint, checkSigned, type NoteKey, parseKey } from "./note.js";
 import { includes, type Proof, parseProof } from "./proof.js";
 import { entryOf, type Leaf, leafOf } from "./spelling.js";
@@ -12,26 +12,29 @@ import { entryOf, type Leaf, leafOf } from "./spelling.js";
 const FORMAT = "rollbook/v1 record";
 
 /** The size, in bytes, past which a file is refused unread. */
-export const MAX_RECORD_SIZE = 64 << 20;
+export const MAX_RECORD_SIZE = 128 << 20;
+const MAX_ITEMS = 100_000;
 
 /** A record of the right shape. Nothing in it is checked yet. */
 export interface GameRecord {
   readonly format: typeof FORMAT;
-  readonly genesis: Fields;
+  readonly genesis: unknown;
   readonly genesis_proof: string;
-  readonly entries: readonly Fields[];
+  readonly entries: readonly unknown[];
   readonly proof: string;
   readonly precedence: readonly string[];
 }
 
 const isText = (value: unknown) => typeof value === "string";
+const isList = (value: unknown): value is unknown[] => Array.isArray(value) && value.length <= MAX_ITEMS;
 
 const SHAPE: { readonly [key: string]: (value: unknown) => boolean } = {
-  genesis: isObject,
+  format: isText,
+  genesis: (value) => value !== undefined && value !== null,
   genesis_proof: isText,
-  entries: (value) => Array.isArray(value) && value.every(isObject),
+  entries: isList,
   proof: isText,
-  precedence: (value) => Array.isArray(value) && value.every(isText),
+  precedence: (value) => isList(value) && value.every(isText),
 };
 
 /** Reads a record from its text, or from the bytes of its file. Throws {@link Unreadable}. */
@@ -47,7 +50,9 @@ export function parseRecord(file: string | Uint8Array): GameRecord {
   if (!isObject(value) || value.format !== FORMAT)
     throw new Unreadable("record", `its format is not "${FORMAT}"`);
   for (const [key, suits] of Object.entries(SHAPE)) {
-    if (!suits(value[key])) throw new Unreadable("record", `its ${key} is missing, or of the wrong type`);
+    if (!suits(value[key]))
+      throw new Unreadable("record", `its ${key} is missing, too long or of the wrong type`);
+    if (repeated(key) in value) throw new Unreadable("record", `the key ${key} comes twice`);
   }
   return value as unknown as GameRecord;
 }

@@ -29,16 +29,16 @@ export function spell(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${spell(value[key])}`).join(",")}}`;
 }
 
-/** An object that is hashed as an entry, and is yet to be checked as one. */
+/** A value that is hashed as an entry, and is yet to be checked as one. */
 export interface Leaf {
   readonly fields: Fields;
   readonly size: number;
   readonly hash: Hex;
 }
 
-export async function leafOf(fields: Fields): Promise<Leaf> {
-  const spelling = spell(fields);
-  return { fields, size: spelling.length, hash: await leafHash(spelling) };
+export async function leafOf(value: unknown): Promise<Leaf> {
+  const spelling = spell(value);
+  return { fields: isObject(value) ? value : {}, size: spelling.length, hash: await leafHash(spelling) };
 }
 
 /** Returns the entry that a leaf spells, or throws the fault `encoding`. */
@@ -56,6 +56,5 @@ export function entryOf({ fields, size, hash }: Leaf): Entry {
 
 /** Checks a parsed JSON value as an entry and adds its leaf hash. Throws the fault `encoding`. */
 export async function readEntry(value: unknown): Promise<Entry> {
-  if (!isObject(value)) throw new Fault("encoding", undefined, "an entry is a JSON object");
-  return entryOf(await leafOf(value));
+  return entryOf(await leafOf(value ?? null));
 }

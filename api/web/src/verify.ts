@@ -39,6 +39,15 @@ export interface Result {
   readonly game?: Game;
 }
 
+/** The result of a fault, before anything is known of the log or the game. */
+export const failed = (fault: Fault): Result => ({
+  verdict: "failed",
+  precedence: "asserted",
+  pinned: false,
+  fault,
+  doubts: [],
+});
+
 /** Judges a record, in everything but the legality of its moves. */
 export async function verify(record: GameRecord, trust: Trust = {}): Promise<Result> {
   let pinned = false;
@@ -54,7 +63,7 @@ export async function verify(record: GameRecord, trust: Trust = {}): Promise<Res
     for (const entry of steps) await game.apply(entry);
   } catch (fault) {
     if (!(fault instanceof Fault)) throw fault;
-    return { verdict: "failed", precedence: "asserted", pinned, fault, doubts: [], copy, game };
+    return { ...failed(fault), pinned, copy, game };
   }
 
   const doubts = await doubtsOf(copy, game, trust);
