@@ -12,8 +12,11 @@ import (
 	"github.com/consensys/gnark-crypto/ecc/bls12-381/fr"
 )
 
-// smallestBatch is the size below which weighing costs more than it saves.
-const smallestBatch = 4
+const (
+	weightBits = 128
+	// fewPoints is the size below which the library's buckets cost more than they save.
+	fewPoints = 12
+)
 
 // VerifyAll reports for each beacon what [Verifier.Verify] would, on all cores.
 // Good beacons share one pairing. Each bad one costs a search by halves.
@@ -65,7 +68,7 @@ func (v *Verifier) weights(beacons []Beacon) []fr.Element {
 	weights := make([]fr.Element, len(beacons))
 	for i := range weights {
 		var weight [fr.Bytes]byte
-		_, _ = stream.Read(weight[fr.Bytes-16:]) // never fails
+		_, _ = stream.Read(weight[fr.Bytes-weightBits/8:]) // never fails
 		weights[i].SetBytes(weight[:])
 	}
 	return weights
@@ -74,19 +77,40 @@ func (v *Verifier) weights(beacons []Beacon) []fr.Element {
 // sift marks the bad beacons of a batch.
 func (v *Verifier) sift(b batch) {
 	switch n := len(b.valid); {
-	case n < smallestBatch:
-		for i := range n {
-			b.valid[i] = b.valid[i] && v.signs(b.signatures[i], b.messages[i])
-		}
+	case n == 0:
+	case n == 1:
+		b.valid[0] = b.valid[0] && v.signs(b.signatures[0], b.messages[0])
 	case !v.signs(weigh(b.signatures, b.weights), weigh(b.messages, b.weights)):
 		v.sift(b.cut(0, n/2))
 		v.sift(b.cut(n/2, n))
 	}
 }
 
+// weigh returns the sum of the points, each times its weight.
 func weigh(points []bls.G1Affine, weights []fr.Element) (sum bls.G1Affine) {
+	if len(points) < fewPoints {
+		return weighFew(points, weights)
+	}
 	if _, err := sum.MultiExp(points, weights, ecc.MultiExpConfig{}); err != nil {
 		panic(err) // only for lists of two lengths
 	}
 	return sum
+}
+
+// weighFew doubles and adds, with the doublings shared by all points.
+func weighFew(points []bls.G1Affine, weights []fr.Element) (sum bls.G1Affine) {
+	var words [fewPoints][fr.Limbs]uint64
+	for i := range weights {
+		words[i] = weights[i].Bits()
+	}
+	total := new(bls.G1Jac).FromAffine(&sum)
+	for bit := weightBits - 1; bit >= 0; bit-- {
+		total.DoubleAssign()
+		for i := range points {
+			if words[i][bit/64]>>(bit%64)&1 == 1 {
+				total.AddMixed(&points[i])
+			}
+		}
+	}
+	return *sum.FromJacobian(total)
 }

@@ -243,7 +243,7 @@ func BenchmarkBeacon(b *testing.B) {
 			}
 		})
 	}
-	for _, shape := range []struct{ size, bad int }{{4, 0}, {64, 0}, {4096, 0}, {4096, 1}, {256, 256}} {
+	for _, shape := range []struct{ size, bad int }{{2, 0}, {4, 0}, {11, 0}, {12, 0}, {64, 0}, {4096, 0}, {4096, 1}, {256, 256}} {
 		beacons := slices.Clone(good[:shape.size])
 		for i := range shape.bad {
 			beacons[i].Round++

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -23,18 +22,18 @@ import (
 func Example() {
 	dev, err := devbeacon.New([32]byte{1}, time.Now().Add(-time.Minute), time.Second, nil)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	server := httptest.NewServer(dev.Handler())
 	defer server.Close()
 
 	chain, err := FetchChain(context.Background(), server.URL, dev.Chain().Hash)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	relays, err := New(chain, []string{server.URL})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	b, err := relays.Beacon(context.Background(), 42)
 	fmt.Println(b.Round, err)
