@@ -63,6 +63,9 @@ func Start(c Config) (_ *Broker, err error) {
 		err = b.dial(c)
 		return b, err
 	}
+	if c.Stream != (Login{}) || c.Games != (Login{}) {
+		return nil, errors.New("credentials for NATS are given, but not its URL: add --nats URL")
+	}
 	if b.embedded, err = embed(c); err != nil {
 		return nil, err
 	}
@@ -97,6 +100,15 @@ func options(log *slog.Logger, role string) []nats.Option {
 
 // Embedded reports whether NATS runs in this process.
 func (b *Broker) Embedded() bool { return b.embedded != nil }
+
+// Replicas returns how many copies a stream should have unless its operator says
+// otherwise: three on a cluster, so that no one machine's loss is the log's.
+func (b *Broker) Replicas() int {
+	if b.Stream.ConnectedClusterName() != "" {
+		return 3
+	}
+	return 1
+}
 
 // URL returns where game servers reach the embedded server, or "" if they cannot.
 func (b *Broker) URL() string {

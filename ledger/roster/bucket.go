@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/singleflight"
@@ -15,7 +17,10 @@ import (
 // Bucket is the JetStream key-value bucket through which a cluster shares its roster.
 const Bucket = "ROLLBOOK_SERVERS"
 
-const patience = time.Second
+const (
+	patience      = time.Second
+	startPatience = 30 * time.Second // for a cluster that is still electing its leaders
+)
 
 type bucket struct {
 	store jetstream.KeyValue
@@ -29,22 +34,44 @@ func (r *Roster) Share(ctx context.Context, conn *nats.Conn, replicas int) error
 	if err != nil {
 		return err
 	}
-	store, err := js.KeyValue(ctx, Bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		store, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: Bucket, Replicas: replicas})
-	}
-	if err != nil {
-		return fmt.Errorf("the bucket %s for tokens: %w", Bucket, err)
-	}
 	// The key is the log's own, so that a folder of another log that strays here lets nobody in.
-	shared := &bucket{store: store, key: fmt.Sprintf("%x", sha256.Sum256([]byte(r.dir.Genesis.Key)))}
-	theirs, err := shared.get()
+	shared := &bucket{key: fmt.Sprintf("%x", sha256.Sum256([]byte(r.dir.Genesis.Key)))}
+	theirs, err := backoff.Retry(ctx, func() (stored, error) {
+		if err := shared.open(ctx, js, replicas); err != nil {
+			return stored{}, err
+		}
+		return shared.get()
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(interval)), backoff.WithMaxElapsedTime(startPatience))
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; check that the account has JetStream, and that as many servers are up as --replicas asks for", err)
 	}
 	r.absorb(theirs.book)
 	r.bucket.Store(shared)
 	return nil
+}
+
+func (b *bucket) open(ctx context.Context, js jetstream.JetStream, replicas int) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*patience)
+	defer cancel()
+	if b.store, err = js.KeyValue(ctx, Bucket); errors.Is(err, jetstream.ErrBucketNotFound) {
+		b.store, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: Bucket, Replicas: replicas})
+	}
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("the bucket %s for tokens: %w", Bucket, err)
+	refusal, _ := errors.AsType[*jetstream.APIError](err)
+	if errors.Is(err, nats.ErrNoResponders) || refusal != nil && slices.Contains(hopeless, refusal.ErrorCode) {
+		return backoff.Permanent(err)
+	}
+	return err
+}
+
+// hopeless lists the refusals that no election ends.
+var hopeless = []jetstream.ErrorCode{
+	jetstream.JSErrCodeJetStreamNotEnabled,
+	jetstream.JSErrCodeJetStreamNotEnabledForAccount,
+	10074, // replicas on a server that is in no cluster
 }
 
 type stored struct {
@@ -69,7 +96,7 @@ func (b *bucket) get() (stored, error) {
 	if err != nil {
 		return stored{}, fmt.Errorf("the bucket %s for tokens: %w", Bucket, err)
 	}
-	return value.(stored), nil //nolint:forcetypeassert // set just above
+	return value.(stored), nil
 }
 
 // replace fails if another process has written since that revision. The next round merges the two.

@@ -1,0 +1,114 @@
+package api
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rollbook/rollbook/events"
+)
+
+// Limits on one request.
+const (
+	MaxBody    = 2 << 20 // bytes
+	MaxWait    = 30 * time.Second
+	MaxEntries = 1000 // in an answer of /v1/entries
+)
+
+// Limits bound what is in progress at once. Past one, a request is refused as
+// overloaded. A field that is 0 has the default that its comment gives.
+type Limits struct {
+	ServerMemory  int64 // bytes for one game server's requests: 64 MiB
+	CommandMemory int64 // bytes for all game servers' requests: 256 MiB
+	ReadMemory    int64 // bytes for public answers that are being sent: 128 MiB
+	Readers       int64 // public requests, feeds among them: 12,000
+	Feeds         int64 // feeds over HTTP: 8,000
+	LogFeeds      int64 // those of them that follow the whole log: 1,000
+}
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		ServerMemory:  cmp.Or(l.ServerMemory, 64<<20),
+		CommandMemory: cmp.Or(l.CommandMemory, 256<<20),
+		ReadMemory:    cmp.Or(l.ReadMemory, 128<<20),
+		Readers:       cmp.Or(l.Readers, 12_000),
+		Feeds:         cmp.Or(l.Feeds, 8_000),
+		LogFeeds:      cmp.Or(l.LogFeeds, 1_000),
+	}
+}
+
+// What a request is charged besides its body: for its goroutine, and for each
+// command as decoded, as an entry and as an answer.
+const (
+	requestCost = 8 << 10
+	commandCost = 2 << 10
+)
+
+// A budget counts something up to a limit, and never makes anyone wait.
+type budget struct {
+	most int64
+	used atomic.Int64
+}
+
+func (b *budget) take(n int64) bool {
+	for {
+		used := b.used.Load()
+		if used+n > b.most {
+			return false
+		}
+		if b.used.CompareAndSwap(used, used+n) {
+			return true
+		}
+	}
+}
+
+func (b *budget) give(n int64) { b.used.Add(-n) }
+
+// shares divides memory among the game servers.
+type shares struct {
+	each     int64
+	all      budget
+	byServer sync.Map // of *share
+}
+
+type share struct {
+	budget
+	all *budget
+	// decoding keeps one server's large bodies from filling the scheduler's queue ahead of others' rolls.
+	decoding chan struct{}
+}
+
+func (s *shares) of(server string) *share {
+	found, ok := s.byServer.Load(server)
+	if !ok {
+		fresh := &share{budget: budget{most: s.each}, all: &s.all, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+		found, _ = s.byServer.LoadOrStore(server, fresh)
+	}
+	return found.(*share)
+}
+
+// A hold is the part of a share that one request has.
+type hold struct {
+	share *share
+	bytes int64
+}
+
+func (h *hold) grow(bytes int) *events.Refusal {
+	n := int64(bytes)
+	if !h.share.take(n) {
+		return events.Refusef(events.CodeOverloaded, "this server's requests in progress fill its share of %d MiB; wait for their answers", h.share.most>>20)
+	}
+	if !h.share.all.take(n) {
+		h.share.give(n)
+		return events.Refusef(events.CodeOverloaded, "the ledger has as many requests in progress as it can hold; try again")
+	}
+	h.bytes += n
+	return nil
+}
+
+func (h *hold) release() {
+	h.share.give(h.bytes)
+	h.share.all.give(h.bytes)
+}
