@@ -17,7 +17,7 @@ import (
 type shown struct {
 	newest   trust.Checkpoint
 	cosigned trust.Checkpoint // the newest that has its quorum
-	lacking  time.Time        // when the first checkpoint after cosigned came; zero if none has
+	lacking  time.Time        // since when a quorum is awaited, or zero
 }
 
 // Publish makes a checkpoint of flushed entries durable and visible. It may be
@@ -69,7 +69,9 @@ func (a *Archive) show(ctx context.Context, dir string, promised trust.Checkpoin
 	if promised.Note == nil {
 		return nil
 	}
-	return a.Publish(ctx, promised, false)
+	err := a.Publish(ctx, promised, false)
+	a.shown.lacking = time.Time{} // nobody has said that cosignatures are on their way
+	return err
 }
 
 // heldCheckpoint reports false for a file that is missing or damaged.

@@ -108,9 +108,9 @@ func (m *Mirror) aimAt(c trust.Checkpoint) target {
 // then goes to the source itself, and says what is wrong if that fails.
 func (m *Mirror) nearby(ctx context.Context, t tlog.Tile) []byte {
 	from := m.archive.Tree()
-	switch {
-	case t.W <= tiles.At(t.L, t.N, from.Head().N).W, m.target.atSource == nil:
-	case plentiful(t):
+	switch held := tiles.At(t.L, t.N, from.Head().N).W; {
+	case t.W <= held, m.target.atSource == nil:
+	case held == 0 && plentiful(t):
 		from = m.target.leftOver
 	case t.L != tiles.BundleLevel:
 		from = m.target.atSource
