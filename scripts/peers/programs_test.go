@@ -25,7 +25,7 @@ type program string
 func build(t *testing.T, pkg string, flags ...string) program {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), filepath.Base(pkg))
-	run(t, exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build", "-o", path}, flags, []string{pkg})...))
+	run(t, exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build"}, flags, []string{"-o", path, pkg})...))
 	return program(path)
 }
 
@@ -83,11 +83,4 @@ func socketPath(t *testing.T) string {
 	dir := must(os.MkdirTemp("", "peer")) //nolint:usetesting // a test's own folder can be too long
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return filepath.Join(dir, "socket")
-}
-
-func listening(network, address string) func() bool {
-	return func() bool {
-		conn, err := net.Dial(network, address)
-		return err == nil && conn.Close() == nil
-	}
 }
