@@ -13,7 +13,7 @@ type Hash [32]byte
 
 // LeafHash returns SHA-256(0x00 ‖ entry), as in RFC 6962, section 2.1.
 func LeafHash(entry []byte) Hash {
-	var leaf [512]byte // all but seals and witness entries fit, and stay off the heap
+	var leaf [400]byte // nearly all entries fit, and stay off the heap
 	return sha256.Sum256(append(leaf[:1], entry...))
 }
 
@@ -103,10 +103,10 @@ func unhex(dst, text []byte) error {
 		return hexError(len(dst))
 	}
 	var seen byte
-	for i := range dst {
-		high, low := nibbles[text[2*i]], nibbles[text[2*i+1]]
+	for i := 0; i < len(dst) && len(text) >= 2; i++ {
+		high, low := nibbles[text[0]], nibbles[text[1]]
 		seen |= high | low
-		dst[i] = high<<4 | low
+		dst[i], text = high<<4|low, text[2:]
 	}
 	if seen == notHex {
 		return hexError(len(dst))

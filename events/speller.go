@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A speller reads or writes the one valid spelling of an entry. The grammar in
@@ -17,9 +16,20 @@ import (
 // After the first error a reader has no input left, so every loop ends.
 type speller struct {
 	reading bool
-	b       []byte // the input that is left, or the output so far
-	field   string // the newest key, with its punctuation
+	b       []byte // the input, or the output so far
+	at      int    // how much of the input is read
+	field   [2]int // where in b the newest key is, with its punctuation
 	err     error
+}
+
+func (s *speller) rest() []byte { return s.b[s.at:] }
+
+// place is where in b the next text is read or written.
+func (s *speller) place() int {
+	if s.reading {
+		return s.at
+	}
+	return len(s.b)
 }
 
 func (s *speller) fail(format string, args ...any) {
@@ -27,12 +37,10 @@ func (s *speller) fail(format string, args ...any) {
 		return
 	}
 	s.err = fmt.Errorf(format, args...)
-	if name := strings.Trim(s.field, `{},":`); name != "" {
+	if name := bytes.Trim(s.b[s.field[0]:s.field[1]], `{},":`); len(name) > 0 {
 		s.err = fmt.Errorf("%s: %w", name, s.err)
 	}
-	if s.reading {
-		s.b = nil
-	}
+	s.at = len(s.b)
 }
 
 // maybe reads text if it comes next, or writes it if wanted, and reports whether it did.
@@ -43,64 +51,80 @@ func (s *speller) maybe(text string, wanted bool) bool {
 		}
 		return wanted
 	}
-	if len(s.b) < len(text) || string(s.b[:len(text)]) != text {
+	end := s.at + len(text)
+	if end > len(s.b) || string(s.b[s.at:end]) != text {
 		return false
 	}
-	s.b = s.b[len(text):]
+	s.at = end
 	return true
 }
 
-func (s *speller) literal(text string) {
-	if !s.maybe(text, true) {
-		s.unexpected(text)
+// maybeMark is maybe for one byte.
+func (s *speller) maybeMark(mark byte, wanted bool) bool {
+	if s.reading {
+		if wanted = s.at < len(s.b) && s.b[s.at] == mark; wanted {
+			s.at++
+		}
+	} else if wanted {
+		s.b = append(s.b, mark)
+	}
+	return wanted
+}
+
+func (s *speller) mark(mark byte) {
+	if !s.maybeMark(mark, true) {
+		s.unexpected(string(mark))
 	}
 }
 
 func (s *speller) unexpected(want string) {
-	if len(s.b) == 0 {
+	rest := s.rest()
+	if len(rest) == 0 {
 		s.fail("expected %s, but the entry ends", want)
 		return
 	}
-	s.fail("expected %s, found %+q", want, s.b[:min(len(s.b), 16)])
+	s.fail("expected %s, found %+q", want, rest[:min(len(rest), 16)])
 }
 
 // key is the start of a field, punctuation included.
 func (s *speller) key(key string) {
-	s.field = ""
-	s.literal(key)
-	s.field = key
+	if !s.optional(key, true) {
+		s.field = [2]int{}
+		s.unexpected(key)
+	}
 }
 
 // optional is the start of a field that may be left out.
 func (s *speller) optional(key string, present bool) bool {
+	start := s.place()
 	if !s.maybe(key, present) {
 		return false
 	}
-	s.field = key
+	s.field = [2]int{start, start + len(key)}
 	return true
 }
 
 // list spells [a,b,…] of at most limit items. A writer has n of them.
 func (s *speller) list(n, limit int, item func(i int)) {
-	s.literal("[")
-	for i := 0; s.err == nil && !s.maybe("]", i == n); i++ {
+	s.mark('[')
+	for i := 0; s.err == nil && !s.maybeMark(']', i == n); i++ {
 		if i == limit {
 			s.fail("expected at most %d items", limit)
 			return
 		}
 		if i > 0 {
-			s.literal(",")
+			s.mark(',')
 		}
 		item(i)
 	}
 }
 
 func (s *speller) pair(item func(i int)) {
-	s.literal("[")
+	s.mark('[')
 	item(0)
-	s.literal(",")
+	s.mark(',')
 	item(1)
-	s.literal("]")
+	s.mark(']')
 }
 
 // maxDigits is enough for [MaxInt], and too few to overflow.
@@ -109,12 +133,13 @@ const maxDigits = 17
 func integer[T ~int8 | ~int | ~int64](s *speller, v *T, least, most int64) {
 	x, ok := int64(*v), true
 	if s.reading {
-		n := 0
-		for x = 0; n < len(s.b) && n < maxDigits && s.b[n]-'0' <= 9; n++ {
-			x = x*10 + int64(s.b[n]-'0')
+		digits, n := s.rest(), 0
+		digits = digits[:min(len(digits), maxDigits)]
+		for x = 0; n < len(digits) && digits[n]-'0' <= 9; n++ {
+			x = x*10 + int64(digits[n]-'0')
 		}
-		ok = n == 1 || n > 1 && s.b[0] != '0'
-		s.b, *v = s.b[n:], T(x)
+		ok = n == 1 || n > 1 && digits[0] != '0'
+		s.at, *v = s.at+n, T(x)
 	} else {
 		s.b = strconv.AppendInt(s.b, x, 10)
 	}
@@ -128,15 +153,15 @@ func integer[T ~int8 | ~int | ~int64](s *speller, v *T, least, most int64) {
 
 // quoted reads a string's bytes, undecoded.
 func (s *speller) quoted() []byte {
-	s.literal(`"`)
-	end := bytes.IndexByte(s.b, '"')
+	s.mark('"')
+	rest := s.rest()
+	end := bytes.IndexByte(rest, '"')
 	if end < 0 {
 		s.fail("the string does not end")
 		return nil
 	}
-	text := s.b[:end]
-	s.b = s.b[end+1:]
-	return text
+	s.at += end + 1
+	return rest[:end]
 }
 
 func (s *speller) quote(text string) {
@@ -179,12 +204,12 @@ func (s *speller) hex(v []byte) {
 		s.b = append(hex.AppendEncode(append(s.b, '"'), v), '"')
 		return
 	}
-	end := 2*len(v) + 1
-	if len(s.b) <= end || s.b[0] != '"' || s.b[end] != '"' || unhex(v, s.b[1:end]) != nil {
+	rest, end := s.rest(), 2*len(v)+1
+	if len(rest) <= end || rest[0] != '"' || rest[end] != '"' || unhex(v, rest[1:end]) != nil {
 		s.fail("%w", hexError(len(v)))
 		return
 	}
-	s.b = s.b[end+1:]
+	s.at += end + 1
 }
 
 // hexBetween is a field of least to most bytes.

@@ -14,7 +14,7 @@ func (e *Entry) Parse(raw []byte) error {
 	}
 	s := speller{reading: true, b: raw}
 	e.spell(&s)
-	if len(s.b) > 0 {
+	if len(s.rest()) > 0 {
 		s.unexpected("the end")
 	}
 	if s.err != nil {
@@ -163,11 +163,11 @@ func optionalSeat(s *speller, key string, seat *Opt[Seat]) {
 func (p *Play) spell(s *speller) {
 	s.list(p.Len(), MaxSteps, func(i int) {
 		p.n = max(p.n, int8(i+1))
-		s.literal("[")
+		s.mark('[')
 		integer(s, &p.steps[i].From, 1, Bar)
-		s.literal(",")
+		s.mark(',')
 		integer(s, &p.steps[i].To, Off, Bar-1)
-		s.literal("]")
+		s.mark(']')
 	})
 }
 

@@ -126,11 +126,18 @@ func (g *Game) completeRoll(e *events.Entry, c *events.Command, f *Fill) *events
 		e.Dice, e.Seed, e.Next = *c.Dice, events.OptOf(c.Seed), events.OptOf(c.Next)
 		return nil
 	}
-	seed, draw := f.Deal(g.draw.carrier), g.Draw()
-	e.Dice = draw.Roll(seed, g.n)
 	if g.scheme.perRoll {
-		e.Seed, e.Next = events.Some(seed), events.Some(dice.Commit(f.Deal(f.Stamp)))
+		e.Seed, e.Next = events.Some(f.Deal(g.draw.carrier)), events.Some(dice.Commit(f.Deal(f.Stamp)))
 	}
+	if !g.draw.complete() {
+		e.Dice = events.Dice{1, 1} // any will do: the roll is out of order
+		return nil
+	}
+	if g.draw.cup == nil {
+		draw := g.Draw()
+		g.draw.cup = new(draw.Cup(f.Deal(g.draw.carrier)))
+	}
+	e.Dice = g.draw.cup.Roll(g.n)
 	return nil
 }
 

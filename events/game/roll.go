@@ -17,6 +17,9 @@ type Turn struct {
 	Dice events.Dice
 }
 
+// usualRolls is enough for most games.
+const usualRolls = 64
+
 type loggedRoll struct {
 	entry int64
 	n     int16
@@ -41,6 +44,9 @@ func (g *Game) roll(e *events.Entry) *events.Fault {
 	}
 	logged := loggedRoll{e.I, int16(e.N), e.Dice}
 	if !perRoll {
+		if g.unchecked == nil {
+			g.unchecked = make([]loggedRoll, 0, usualRolls)
+		}
 		g.unchecked = append(g.unchecked, logged)
 		g.pass(e.Dice)
 		return nil
