@@ -54,6 +54,9 @@ func writeGroup(files []File, perm fs.FileMode) error {
 		}
 		drafts = append(drafts, d)
 	}
+	for _, d := range drafts {
+		startWriting(d.file)
+	}
 	return each(drafts, draft.commit)
 }
 

@@ -2,6 +2,21 @@
 
 package durable
 
-import "os"
+import (
+	"errors"
+	"os"
+	"syscall"
+)
 
-func rename(from, to string) error { return os.Rename(from, to) }
+// rename saves the look-up of the new name that [os.Rename] makes first.
+func rename(from, to string) error {
+	for {
+		err := syscall.Rename(from, to)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, syscall.EINTR) {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+		}
+	}
+}
