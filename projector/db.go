@@ -36,9 +36,10 @@ const (
 
 // A DB is a database of read models. It is safe for concurrent use.
 type DB struct {
-	pool    *pgxpool.Pool
-	logKey  string
-	refusal atomic.Pointer[RefusalError] // set while the rows are known not to be this log's
+	pool     *pgxpool.Pool
+	logKey   string
+	longRead chan struct{}                // full while one runs
+	refusal  atomic.Pointer[RefusalError] // set while the rows are known not to be this log's
 }
 
 // Open checks a Postgres URL, and connects only when it must. Reads are answered
@@ -62,7 +63,7 @@ func Open(url, logKey string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{pool: pool, logKey: logKey}, nil
+	return &DB{pool: pool, logKey: logKey, longRead: make(chan struct{}, 1)}, nil
 }
 
 // Close ends the reads' connections.
@@ -108,7 +109,16 @@ func invalidf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// A RefusalError means that a database holds something that must not be written over.
-type RefusalError struct{ Reason string }
+// A querier is a connection or a transaction.
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+}
 
-func (e *RefusalError) Error() string { return e.Reason }
+// collect returns a query's rows as structs whose fields are in the order of its columns.
+func collect[T any](ctx context.Context, q querier, sql string, args ...any) ([]T, error) {
+	rows, err := q.Query(ctx, sql, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+}

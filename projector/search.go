@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/rollbook/rollbook/events"
 )
 
@@ -140,13 +138,4 @@ func nameOrNull(text string) *string {
 		return nil
 	}
 	return &text
-}
-
-// collect returns a query's rows as structs whose fields are in the order of its columns.
-func collect[T any](ctx context.Context, tx pgx.Tx, sql string, args ...any) ([]T, error) {
-	rows, err := tx.Query(ctx, sql, args...)
-	if err != nil {
-		return nil, err
-	}
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 }
