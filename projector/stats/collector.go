@@ -36,11 +36,8 @@ func NewCollector(q Query) *Collector {
 // Add counts a game, or the merged games that have these labels, if the query
 // wants their server and players. The caller asks [Query.Covers] for their time.
 func (c *Collector) Add(l Labels, t *Tally) {
-	var wanted seats
-	for seat, player := range l.Players {
-		wanted[seat] = c.query.Player == "" || c.query.Player == player
-	}
-	if wanted == (seats{}) || c.query.Server != "" && c.query.Server != l.Server {
+	wanted := c.wanted(l)
+	if wanted == (seats{}) {
 		return
 	}
 	c.overall.take(t, wanted)
@@ -53,6 +50,17 @@ func (c *Collector) Add(l Labels, t *Tally) {
 		}
 		c.cohorts[id].take(t, in)
 	}
+}
+
+// wanted returns the seats that the query asks about.
+func (c *Collector) wanted(l Labels) (wanted seats) {
+	if c.query.Server != "" && c.query.Server != l.Server {
+		return seats{}
+	}
+	for seat, player := range l.Players {
+		wanted[seat] = c.query.Player == "" || c.query.Player == player
+	}
+	return wanted
 }
 
 func (c *Collector) cohortsOf(l *Labels, wanted seats) map[cohortID]seats {
@@ -80,7 +88,7 @@ func (c *Collector) cohortsOf(l *Labels, wanted seats) map[cohortID]seats {
 
 // take adds the games of a tally, and the rolls of some of their seats.
 func (c counts) take(t *Tally, in seats) {
-	c.merge(t.game)
+	c.merge(t.game, 1)
 	first := slices.Index(in[:], true)
 	for seat := range in {
 		if !in[seat] {

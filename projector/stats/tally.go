@@ -62,9 +62,12 @@ func (c *counts) add(k counter, n int64) {
 	(*c)[k] += n
 }
 
-func (c *counts) merge(other counts) {
+// merge adds other some number of times. It keeps no zero, so that equal tallies have equal bytes.
+func (c *counts) merge(other counts, times int64) {
 	for k, n := range other {
-		c.add(k, n)
+		if c.add(k, times*n); (*c)[k] == 0 {
+			delete(*c, k)
+		}
 	}
 }
 
@@ -83,9 +86,15 @@ func (t *Tally) parts() [3]*counts { return [3]*counts{&t.game, &t.seats[0], &t.
 func Overdue(games int64) *Tally { return &Tally{game: counts{topicOverdue.at(0): games}} }
 
 // Merge adds other to t.
-func (t *Tally) Merge(other *Tally) {
+func (t *Tally) Merge(other *Tally) { t.merge(other, 1) }
+
+// Subtract undoes a Merge, before or after it is made. In between, t is a
+// change to be merged into a sum, and cannot be stored or collected.
+func (t *Tally) Subtract(other *Tally) { t.merge(other, -1) }
+
+func (t *Tally) merge(other *Tally, times int64) {
 	for i, part := range t.parts() {
-		part.merge(*other.parts()[i])
+		part.merge(*other.parts()[i], times)
 	}
 }
 
