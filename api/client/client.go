@@ -168,17 +168,11 @@ func (c *Client) read(ctx context.Context, path string, v any) error {
 	})
 }
 
-// get allows for a ledger that waits as long as [Client.waiting] lets it.
+// get allows for a ledger that first waits as long as a try may take.
 func (c *Client) get(ctx context.Context, path string) ([]byte, error) {
 	ctx, cancel := c.bound(ctx, 2*c.timeout)
 	defer cancel()
 	return c.transport.get(ctx, path)
-}
-
-// waiting is the end of a query that lets the ledger wait for entries.
-func (c *Client) waiting() string {
-	const longest = 15 * time.Second
-	return fmt.Sprintf("&wait=%dms", min(c.timeout, longest).Milliseconds())
 }
 
 // bound ends ctx after a time, or when the client is closed.

@@ -76,7 +76,7 @@ func (g *Game) Sync(ctx context.Context) error {
 		return err
 	}
 	defer g.end()
-	return g.fetch(ctx, "")
+	return g.fetch(ctx, g.client.page)
 }
 
 func (g *Game) begin(ctx context.Context) error {
@@ -100,7 +100,7 @@ func (g *Game) log(ctx context.Context, command *events.Command) (*events.Entry,
 	command.Game = g.id
 	answer, err := g.client.send(ctx, command)
 	if err != nil {
-		g.recover(ctx, err)
+		g.catchUp(ctx, err)
 		return nil, err
 	}
 	var whole bool
@@ -121,27 +121,27 @@ func (g *Game) log(ctx context.Context, command *events.Command) (*events.Entry,
 	return answer.Entry, nil
 }
 
-// recover catches up after a refusal that may mean that the log knows more, so
+// catchUp syncs after a refusal that may mean that the log knows more, so
 // that the caller decides again from the true state.
-func (g *Game) recover(ctx context.Context, err error) {
+func (g *Game) catchUp(ctx context.Context, err error) {
 	refusal, refused := errors.AsType[*events.Refusal](err)
 	switch {
 	case !refused:
 		g.unsure = true
 	case refusal.Code == events.CodeOrder, refusal.Code == events.CodeConflict,
 		refusal.Code == events.CodeOrphan, refusal.Code == events.CodeCommitment:
-		g.unsure = g.fetch(ctx, "") != nil
+		g.unsure = g.fetch(ctx, g.client.page) != nil
 	}
 }
 
-// fetchUntil waits at the ledger for more entries until done.
+// fetchUntil waits at the ledger for more entries until done, or until the game is over.
 func (g *Game) fetchUntil(ctx context.Context, done func() bool) error {
-	for start := time.Now(); !done(); {
+	for start := time.Now(); !done() && g.history.game.Next() != ""; {
 		if time.Since(start) > g.client.patience {
 			return fmt.Errorf("%w for %v: game %d waits for %s", ErrUnanswered, g.client.patience, g.id, g.history.game.Awaits())
 		}
 		err := g.client.retry(ctx, func() error {
-			err := g.fetch(ctx, g.client.waiting())
+			err := g.fetch(ctx, g.client.awaitPage)
 			if r, ok := errors.AsType[*events.Refusal](err); ok && r.Code == events.CodeUnknownGame {
 				return lost(err) // the process that was asked is behind the writer
 			}
@@ -154,12 +154,12 @@ func (g *Game) fetchUntil(ctx context.Context, done func() bool) error {
 	return nil
 }
 
-func (g *Game) fetch(ctx context.Context, waiting string) error {
-	entries, err := g.client.entries(ctx, gamePath(g.id, g.history.newest())+waiting)
+func (g *Game) fetch(ctx context.Context, read func(context.Context, string) (page, error)) error {
+	p, err := read(ctx, gamePath(g.id, g.history.newest()))
 	if err != nil {
 		return err
 	}
-	whole, err := g.absorb(entries...)
+	whole, err := g.absorb(p.Entries...)
 	if err == nil && !whole {
 		return fmt.Errorf("game %d: the ledger's entries do not go on from entry %d; was its log restored from an older copy?", g.id, g.history.newest())
 	}

@@ -30,7 +30,7 @@ func (g *Game) roll(ctx context.Context, n int) (*events.Entry, error) {
 		return n == state.N() && (next == events.KindRoll || next == events.KindAnchor)
 	}
 	if n >= state.N() && !ready() {
-		if err := g.fetch(ctx, ""); err != nil {
+		if err := g.fetch(ctx, g.client.page); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +109,7 @@ func (g *Game) addDice(roll *events.Command, anchor []byte) {
 // first: one that the ledger refused would have shown it the seed of a game that goes on.
 func (g *Game) addLastSeed(ctx context.Context, reveal *events.Command) error {
 	if g.unsure {
-		if err := g.fetch(ctx, ""); err != nil {
+		if err := g.fetch(ctx, g.client.page); err != nil {
 			return err
 		}
 		g.unsure = false
@@ -131,7 +131,8 @@ func (g *Game) addLastSeed(ctx context.Context, reveal *events.Command) error {
 	if _, err := e.Spell(nil); err != nil {
 		return events.Refusef(events.CodeInvalid, "game %d: %v", g.id, err)
 	}
-	if fault := trial.Apply(e, ledgersWord{}); fault != nil {
+	// Wrong dice that something else has logged are no reason to withhold the seed.
+	if fault := trial.Apply(e, ledgersWord{}); fault != nil && fault.Code != events.CodeDice {
 		return fault.Refusal()
 	}
 	return nil

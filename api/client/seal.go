@@ -75,18 +75,18 @@ func (c *Client) Seal(ctx context.Context, s Seal) (*Game, error) {
 
 // Resume takes up a game where the log has it, as after a restart of the game server.
 func (c *Client) Resume(ctx context.Context, id int64) (*Game, error) {
-	entries, err := c.entries(ctx, gamePath(id, 0))
+	p, err := c.page(ctx, gamePath(id, 0))
 	if err != nil {
 		return nil, err
 	}
-	if len(entries) == 0 {
+	if len(p.Entries) == 0 {
 		return nil, fmt.Errorf("game %d: the ledger gave no seal", id)
 	}
-	g, err := c.open(entries[0])
+	g, err := c.open(p.Entries[0])
 	if err != nil {
 		return nil, err
 	}
-	if _, err := g.absorb(entries...); err != nil {
+	if _, err := g.absorb(p.Entries...); err != nil {
 		return nil, err
 	}
 	return g, nil

@@ -1,0 +1,340 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rollbook/rollbook/api/client"
+	"github.com/rollbook/rollbook/api/sim"
+	"github.com/rollbook/rollbook/api/stack/stacktest"
+	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/events/game"
+	"github.com/rollbook/rollbook/internal/testenv"
+	"github.com/rollbook/rollbook/ledger/audit"
+)
+
+// rollsOnly seals a game of dice in server custody, in which seat 0 starts against the house.
+func rollsOnly(match string, scheme events.Scheme) client.Seal {
+	return client.Seal{Players: players, Terms: client.Terms{
+		Match: match, Number: 1, Scheme: scheme, Custody: events.CustodyServer, Rules: events.RulesDice, First: new(me), House: new(them),
+	}}
+}
+
+func rollOnce(ctx context.Context, g *client.Game) (*events.Entry, error) {
+	if g.State().Awaited[me] {
+		if _, err := g.Contribute(ctx, me, value); err != nil {
+			return nil, err
+		}
+	}
+	return g.Roll(ctx)
+}
+
+func TestARestartOfTheGameServerLosesNoSeed(t *testing.T) {
+	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
+		ctx := t.Context()
+		for _, scheme := range events.Schemes {
+			seal := rollsOnly(string(scheme), scheme)
+			first := must(dial(t, ledger, v).Seal(ctx, seal))
+			must(rollOnce(ctx, first))
+
+			resumed := must(dial(t, ledger, v).Resume(ctx, first.ID()))
+			if roll := must(rollOnce(ctx, resumed)); roll.N != 2 {
+				t.Errorf("%s: resumed with roll %d", scheme, roll.N)
+			}
+			resealed := must(dial(t, ledger, v).Seal(ctx, seal))
+			check(t, resealed.Sync(ctx))
+			if roll := must(rollOnce(ctx, resealed)); roll.N != 3 || roll.Game != first.ID() {
+				t.Errorf("%s: sealed again, it went on with roll %d of game %d", scheme, roll.N, roll.Game)
+			}
+			must(resealed.Resign(ctx, me, 1))
+
+			stranger := must(client.Dial(ctx, client.Config{URLs: []string{ledger.URL}, Token: ledger.Token("site"), Secret: client.NewSecret()}))
+			if _, err := stranger.Resume(ctx, first.ID()); err == nil {
+				t.Errorf("%s: resumed with another secret", scheme)
+			}
+			stranger.Close()
+		}
+		if report := audited(t, ledger, audit.Options{}); report.Games.Verified != 3 {
+			t.Errorf("%+v", report.Games)
+		}
+	})
+}
+
+func TestPlayAndFeedsOutlastARestartOfTheLedger(t *testing.T) {
+	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
+		c := dial(t, ledger, v)
+		site := must(sim.NewSite(c, ledger.Clock.True))
+		const games = 6
+		var seen atomic.Int64
+		var all errgroup.Group
+		all.Go(func() error {
+			reveals := 0
+			for e, err := range c.Follow(t.Context(), 0) {
+				if err != nil || e.I != seen.Add(1)-1 {
+					return fmt.Errorf("in place of entry %d the feed has %v, %w", seen.Load(), e, err)
+				}
+				if e.Kind == events.KindReveal {
+					if reveals++; reveals == games {
+						break
+					}
+				}
+			}
+			return nil
+		})
+		for k := range games {
+			m := sim.Mix("m", 1, k)
+			m.Rolls = 15
+			all.Go(func() error { _, err := site.Play(t.Context(), m); return err })
+		}
+		testenv.Eventually(t, "play has begun", func() bool { return seen.Load() > 30 })
+		ledger.Restart()
+		check(t, all.Wait())
+		if report := audited(t, ledger, audit.Options{}); report.Games.Verified != games || report.Size != seen.Load() {
+			t.Errorf("%+v in %d entries, of which the feed had %d", report.Games, report.Size, seen.Load())
+		}
+	})
+}
+
+func TestFollowGameFromAnyPlace(t *testing.T) {
+	c := dial(t, startLedger(t), overHTTP)
+	g := must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive)))
+	must(rollOnce(t.Context(), g))
+	reveal := must(g.Resign(t.Context(), me, 1))
+	for after := range reveal.I + 3 {
+		n := 0
+		for _, err := range c.FollowGame(t.Context(), g.ID(), after) {
+			check(t, err)
+			n++
+		}
+		if want := must(g.Await(t.Context(), after)); n != len(want) {
+			t.Errorf("past %d: %d entries, want %d", after, n, len(want))
+		}
+	}
+	for _, err := range c.FollowGame(t.Context(), 999, 0) {
+		if codeOf(err) != events.CodeUnknownGame {
+			t.Errorf("following no game: %v", err)
+		}
+	}
+}
+
+func TestGamesThatWaitForARoundShareOneRequestAndHoldUpNoOther(t *testing.T) {
+	ctx, ledger := t.Context(), stacktest.Start(t, stacktest.Options{Speed: 4})
+	c := dial(t, ledger, overHTTP)
+	var mu sync.Mutex
+	rounds, waits := map[int64]int64{}, 0 // by game
+	c.Intercept(func(ctx context.Context, request string, try client.Try) ([]byte, error) {
+		mu.Lock()
+		waits += strings.Count(request, "wait=")
+		commands, _, _ := events.DecodeCommands([]byte(request))
+		for _, command := range commands {
+			if command.Kind == events.KindRoll && ledger.Chain.Time(rounds[command.Game]) > ledger.Clock.True().UnixMilli() {
+				t.Errorf("game %d: its roll was sent before its round was out", command.Game)
+			}
+		}
+		mu.Unlock()
+		return try(ctx)
+	})
+	distinct := map[int64]bool{}
+	var all errgroup.Group
+	for k := range 50 {
+		all.Go(func() error {
+			g := must(c.Seal(ctx, rollsOnly(fmt.Sprint("m", k), events.SchemeSealed)))
+			named := must(g.Contribute(ctx, me, value))
+			mu.Lock()
+			rounds[g.ID()], distinct[named.Round] = named.Round, true
+			mu.Unlock()
+			if k%2 == 0 { // one of these may be the scout
+				impatient, cancel := context.WithCancel(ctx)
+				go cancel()
+				_, _ = g.Roll(impatient)
+			}
+			_, err := g.Roll(ctx)
+			return err
+		})
+	}
+	check(t, all.Wait())
+	if waits > 25+len(distinct) {
+		t.Errorf("%d requests waited for %d rounds", waits, len(distinct))
+	}
+}
+
+func TestNoSeedLeavesBeforeItsTime(t *testing.T) {
+	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
+	g := must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
+	c.Intercept(func(ctx context.Context, request string, try client.Try) ([]byte, error) {
+		if strings.Contains(request, "seed") {
+			t.Errorf("sent %s", request)
+		}
+		return try(ctx)
+	})
+	for _, early := range []struct {
+		call func() (*events.Entry, error)
+		want events.Code
+	}{
+		{func() (*events.Entry, error) { return g.Roll(ctx) }, events.CodeOrder},
+		{func() (*events.Entry, error) { return g.Finish(ctx) }, events.CodeInvalid},
+		{func() (*events.Entry, error) { return g.Resign(ctx, me, 0) }, events.CodeOrder},
+		{func() (*events.Entry, error) { return g.Reveal(ctx, game.Result{End: "draw"}) }, events.CodeInvalid},
+		{func() (*events.Entry, error) {
+			return g.Relay(ctx, me, events.Command{Kind: events.KindRoll, Game: g.ID(), N: 5})
+		}, events.CodeOrder},
+	} {
+		if _, err := early.call(); codeOf(err) != early.want {
+			t.Errorf("%v, want %s", err, early.want)
+		}
+	}
+}
+
+func TestAnUnansweredRollIsNotRolledTwiceNorLeftOutOfTheReveal(t *testing.T) {
+	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
+	var giveUp atomic.Pointer[context.CancelFunc]
+	c.Intercept(func(ctx context.Context, _ string, try client.Try) ([]byte, error) {
+		answer, err := try(ctx)
+		if cancel := giveUp.Swap(nil); cancel != nil {
+			(*cancel)()
+			return nil, client.ErrDropped
+		}
+		return answer, err
+	})
+	g := must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
+	unanswered := func() {
+		must(g.Contribute(ctx, me, value))
+		impatient, cancel := context.WithCancel(ctx)
+		giveUp.Store(&cancel)
+		if _, err := g.Roll(impatient); !errors.Is(err, context.Canceled) {
+			t.Fatal(err)
+		}
+	}
+	unanswered()
+	if roll := must(g.Roll(ctx)); roll.N != 1 {
+		t.Errorf("the same call again gave roll %d", roll.N)
+	}
+	unanswered()
+	must(g.Resign(ctx, me, 1))
+	if n := g.State().N; n != 3 {
+		t.Errorf("the game ended before roll %d", n)
+	}
+}
+
+func TestRelayTakesOnlyASeatsOwnSteps(t *testing.T) {
+	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
+	g := must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, Scheme: events.SchemeLive, First: new(me)}}))
+	own := events.Command{Kind: events.KindContribution, Game: g.ID(), N: 1, Seat: new(me), Value: value}
+	otherGame, byServer := own, own
+	otherGame.Game, byServer.By = g.ID()+1, events.ByServer
+	for _, c := range []struct {
+		seat    events.Seat
+		command events.Command
+	}{
+		{them, own}, {me, otherGame}, {me, byServer},
+		{them, events.Command{Kind: events.KindRoll, Game: g.ID(), N: 1}},
+		{me, events.Command{Kind: events.KindReveal, Game: g.ID(), End: events.EndAbort}},
+	} {
+		if _, err := g.Relay(ctx, c.seat, c.command); codeOf(err) != events.CodeForbidden {
+			t.Errorf("seat %d sent %+v: %v", c.seat, c.command, err)
+		}
+	}
+
+	roll := events.Command{Kind: events.KindRoll, Game: g.ID(), N: 1}
+	contributed, rolled := must(g.Relay(ctx, me, own)), must(g.Relay(ctx, me, roll))
+	s := g.State()
+	play := s.Board.Plays(me, s.Dice)[0]
+	if _, err := g.Relay(ctx, them, events.Command{Kind: events.KindMove, Game: g.ID(), N: 1, Play: &events.Move{Pairs: play}}); codeOf(err) != events.CodeOrder {
+		t.Errorf("the other seat's move: %v", err)
+	}
+	must(g.MoveText(ctx, s.Board.Format(me, play)))
+	if must(g.Relay(ctx, me, own)).I != contributed.I || must(g.Relay(ctx, me, roll)).I != rolled.I || len(g.Entries(0)) != 4 {
+		t.Errorf("commands that came again made new entries: %d in all", len(g.Entries(0)))
+	}
+}
+
+func TestDeviceCatchesAServerThatShowsOtherDiceThanItLogs(t *testing.T) {
+	ctx, ledger := t.Context(), startLedger(t)
+	c, seal := dial(t, ledger, overHTTP), rollsOnly("m", events.SchemeSealed)
+	g := must(c.Seal(ctx, seal))
+	victim, bystander := must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil)), must(c.Seal(ctx, rollsOnly("other", events.SchemeLive)))
+	check(t, victim.Receive(g.Entries(0)...))
+	must(g.Relay(ctx, me, must(victim.Contribute())))
+	shown := *must(g.Roll(ctx))
+	loadDice(&shown)
+	must(shown.Spell(nil))
+	entries := g.Entries(0)
+	check(t, victim.Receive(append(entries[:len(entries)-1:len(entries)-1], &shown)...))
+	must(g.Resign(ctx, me, 1))
+	record := must(c.Record(ctx, g.ID()))
+
+	damaged := strings.Replace(string(record), `"resign"`, `"timeout"`, 1)
+	if _, err := victim.CheckRecord([]byte(damaged), nil); err == nil || victim.Wait() != nil {
+		t.Errorf("a damaged copy gives %v, and the alarm %v", err, victim.Wait())
+	}
+	alarm := func(table *client.Table, record []byte) client.FindingKind {
+		_, err := table.CheckRecord(record, nil)
+		if f, ok := errors.AsType[*client.Finding](err); ok {
+			return f.Kind
+		}
+		return ""
+	}
+	if kind := alarm(victim, record); kind != client.AlarmRecord {
+		t.Errorf("the true record gives %q", kind)
+	}
+	another := must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil))
+	check(t, another.Receive(entries[0]))
+	if kind := alarm(another, must(c.Record(ctx, bystander.ID()))); kind != client.AlarmRecord {
+		t.Errorf("another game's record gives %q", kind)
+	}
+}
+
+func TestPseudonymIsTheOneInTheLog(t *testing.T) {
+	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
+		c := dial(t, ledger, v)
+		logged := must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive))).Entries(0)[0].Seal.Players[1]
+		if got := must(c.Pseudonym(t.Context(), "m", "bob")); got != logged || got == "bob" {
+			t.Errorf("%q, but the log has %q", got, logged)
+		}
+	})
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	ledger := startLedger(t)
+	token := ledger.Token("site")
+	for want, config := range map[string]client.Config{
+		"set URLs":             {},
+		"expected one like":    {URLs: []string{"localhost:8080"}},
+		"use one or the other": {URLs: []string{ledger.URL, ledger.NATSURL}},
+		"found no ledger":      {URLs: []string{ledger.URL + "/games"}},
+		"a token looks like":   {URLs: []string{ledger.URL}, Token: "hunter2"},
+		"unauthorized: ":       {URLs: []string{ledger.URL}, Token: token + "x", Secret: secret},
+		"refused the cred":     {URLs: []string{ledger.NATSURL}, Token: token + "x"},
+		"all zeros":            {URLs: []string{ledger.URL}, Token: token, Secret: new(client.Secret)},
+		"needs a Secret":       {URLs: []string{ledger.URL}, Token: token + "\r\n"},
+	} {
+		c, err := client.Dial(t.Context(), config)
+		if err == nil {
+			_, err = c.Seal(t.Context(), rollsOnly("m", events.SchemeLive))
+			c.Close()
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %q", err, want)
+		}
+	}
+}
+
+func TestASecretIsNeverPrinted(t *testing.T) {
+	s := client.NewSecret()
+	var log strings.Builder
+	slog.New(slog.NewJSONHandler(&log, nil)).Info("", "secret", s)
+	if text := fmt.Sprintf("%v %x %d %+v", s, s, *s, client.Config{Secret: s}) + log.String(); strings.Count(text, "(secret)") != 5 {
+		t.Error(text)
+	}
+	if again := must(client.ParseSecret(strings.ToUpper(s.Hex()) + "\r\n")); *again != *s {
+		t.Error("its hex is read as another secret")
+	}
+}
