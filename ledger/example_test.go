@@ -23,7 +23,7 @@ func must[T any](v T, err error) T {
 func Example() {
 	ctx := context.Background()
 	path := must(os.MkdirTemp("", "rollbook"))
-	defer os.RemoveAll(path)
+	defer func() { _ = os.RemoveAll(path) }()
 
 	drand := must(devbeacon.New([32]byte{1}, time.Now(), time.Second, nil))
 	dir := must(datadir.Init(path, "dice.example/log", drand.Chain(), nil))

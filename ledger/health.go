@@ -99,7 +99,9 @@ func (l *Ledger) Warnings() []string {
 func (l *Ledger) watchSpace(ctx context.Context) {
 	failure := l.trouble("finding room on the disk")
 	for await(ctx, time.After(checkSpaceEvery)) {
-		failure.note(ctx, l.checkSpace())
+		err := l.checkSpace()
+		l.space.set(err)
+		failure.note(ctx, err)
 	}
 }
 
@@ -116,8 +118,7 @@ func (l *Ledger) checkSpace() error {
 		return nil
 	})
 	if err != nil {
-		err = fmt.Errorf("%w: %w", errNoRoom, err)
+		return fmt.Errorf("%w: %w", errNoRoom, err)
 	}
-	l.space.set(err)
-	return err
+	return nil
 }

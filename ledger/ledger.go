@@ -66,7 +66,7 @@ func Open(ctx context.Context, config Config) (*Ledger, error) {
 		return nil, l.advise(err)
 	}
 	l.metrics.watch(l)
-	l.checkSpace()
+	l.space.set(l.checkSpace())
 
 	run, stop := context.WithCancel(context.WithoutCancel(ctx))
 	l.stop = stop

@@ -131,7 +131,8 @@ func (m *monkey) catchUp() {
 		m.Error(err)
 	}
 	for _, e := range entries {
-		if m.game.Apply(e, trusting{}); e.Kind == events.KindReveal || e.Kind == events.KindLapse {
+		_ = m.game.Apply(e, trusting{}) // the audit is the judge
+		if e.Kind == events.KindReveal || e.Kind == events.KindLapse {
 			m.game = nil
 			return
 		}

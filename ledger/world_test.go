@@ -155,9 +155,9 @@ func (w *world) addWitnesses(need, n int) []*httptest.Server {
 	w.Helper()
 	var (
 		servers []*httptest.Server
-		names   string
+		names   []string
 	)
-	policy := "log " + w.config.Dir.Genesis.Key + "\n"
+	policy := fmt.Appendln(nil, "log", w.config.Dir.Genesis.Key)
 	for i := range n {
 		s, err := witness.Open(w.Context(), witness.Config{Dir: w.TempDir(), Logs: []string{w.config.Dir.Genesis.Key}, Now: w.clock.True})
 		w.must(err)
@@ -168,11 +168,11 @@ func (w *world) addWitnesses(need, n int) []*httptest.Server {
 			w.must(s.Close())
 		})
 		servers = append(servers, server)
-		policy += fmt.Sprintf("witness w%d %s %s\n", i, s.Key(), server.URL)
-		names += fmt.Sprintf(" w%d", i)
+		names = append(names, fmt.Sprint("w", i))
+		policy = fmt.Appendln(policy, "witness", names[i], s.Key(), server.URL)
 	}
 	var err error
-	w.config.Policy, err = trust.ParsePolicy(fmt.Appendf(nil, "%sgroup some %d%s\nquorum some\n", policy, need, names))
+	w.config.Policy, err = trust.ParsePolicy(fmt.Appendf(policy, "group some %d %s\nquorum some\n", need, strings.Join(names, " ")))
 	w.must(err)
 	return servers
 }

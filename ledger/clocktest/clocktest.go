@@ -10,12 +10,12 @@ import (
 // is safe for concurrent use.
 type Clock struct {
 	start  time.Time
-	speed  time.Duration
+	speed  int
 	offset atomic.Int64
 }
 
 // New returns a clock that starts at the present.
-func New(speed int) *Clock { return &Clock{start: time.Now(), speed: time.Duration(speed)} }
+func New(speed int) *Clock { return &Clock{start: time.Now(), speed: speed} }
 
 // True returns the time of the world in which the clock runs, for its beacon
 // and witnesses. It never jumps.
@@ -28,7 +28,7 @@ func (c *Clock) Now() time.Time { return c.True().Add(time.Duration(c.offset.Loa
 func (c *Clock) Jump(by time.Duration) { c.offset.Add(int64(by)) }
 
 // Elapsed returns the time since New.
-func (c *Clock) Elapsed() time.Duration { return time.Since(c.start) * c.speed }
+func (c *Clock) Elapsed() time.Duration { return time.Since(c.start) * time.Duration(c.speed) }
 
 // After delivers once d has elapsed on this clock.
-func (c *Clock) After(d time.Duration) <-chan time.Time { return time.After(d / c.speed) }
+func (c *Clock) After(d time.Duration) <-chan time.Time { return time.After(d / time.Duration(c.speed)) }
