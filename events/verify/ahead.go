@@ -34,10 +34,29 @@ func (c *checks) Signature(s dice.Signed) bool {
 	return s.Verify()
 }
 
-// runAhead checks the beacons and signatures of entries, on all cores. Their
-// games are sealed among them, or are in open.
-func (j *Judge) runAhead(entries []*events.Entry, open map[int64]*Game) *checks {
-	j.checkBeacons(entries)
+// slow holds, in order, those entries of a batch that some work is done for ahead.
+type slow struct{ seals, contributions, anchors, witnesses []*events.Entry }
+
+func pickSlow(entries []*events.Entry) (s slow) {
+	for _, e := range entries {
+		switch e.Kind {
+		case events.KindSeal:
+			s.seals = append(s.seals, e)
+		case events.KindContribution:
+			s.contributions = append(s.contributions, e)
+		case events.KindAnchor:
+			s.anchors = append(s.anchors, e)
+		case events.KindWitness:
+			s.witnesses = append(s.witnesses, e)
+		}
+	}
+	return s
+}
+
+// runAhead checks the beacons and signatures of a batch, on all cores. Its games
+// are sealed in it, or are in open.
+func (j *Judge) runAhead(entries slow, open map[int64]*Game) *checks {
+	j.checkBeacons(entries.anchors)
 	claims := guessClaims(entries, open)
 	valid := make([]bool, len(claims))
 	inParallel(len(claims), func(i int) { valid[i] = claims[i].Verify() })
@@ -50,13 +69,10 @@ func (j *Judge) runAhead(entries []*events.Entry, open map[int64]*Game) *checks 
 
 // checkBeacons checks in one batch the beacons that are new, each once however
 // many games share it.
-func (j *Judge) checkBeacons(entries []*events.Entry) {
+func (j *Judge) checkBeacons(anchors []*events.Entry) {
 	var batch []beacon.Beacon
 	seen := map[beacon.Beacon]bool{}
-	for _, e := range entries {
-		if e.Kind != events.KindAnchor {
-			continue
-		}
+	for _, e := range anchors {
 		b := beacon.Beacon{Round: e.Round, Signature: e.Signature}
 		if seen[b] {
 			continue
@@ -85,15 +101,14 @@ type signing struct {
 func hasKey(s *events.Seal) bool { return len(s.Keys[0])+len(s.Keys[1]) > 0 }
 
 // guessClaims returns the signatures that the state machine will ask about.
-func guessClaims(entries []*events.Entry, open map[int64]*Game) (claims []dice.Signed) {
+func guessClaims(entries slow, open map[int64]*Game) (claims []dice.Signed) {
 	games := map[int64]*signing{}
-	for _, e := range entries {
-		if e.Kind == events.KindSeal && hasKey(e.Seal) {
+	for _, e := range entries.seals {
+		if hasKey(e.Seal) {
 			games[e.I] = &signing{keys: e.Seal.Keys}
 		}
-		if e.Kind != events.KindContribution {
-			continue
-		}
+	}
+	for _, e := range entries.contributions {
 		s := games[e.Game]
 		if s == nil {
 			g := open[e.Game]

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/trust"
 )
 
 // ErrUpgraded ends an audit that has reached an upgrade entry.
@@ -26,39 +25,6 @@ type Hooks struct {
 	// auditor that memory. Given the seals of a batch, it says for each what it
 	// shares with the seals before that batch.
 	Earlier func(seals []*events.Entry) ([]Clash, error)
-}
-
-// Counts count a log's games by verdict, and the verified ones by grade.
-type Counts struct {
-	Games struct {
-		Verified int64 `json:"verified"`
-		Failed   int64 `json:"failed"`
-		Withheld int64 `json:"withheld"`
-		Open     int64 `json:"open"`
-	} `json:"games"`
-	Precedence struct {
-		Proven   int64 `json:"proven"`
-		Signed   int64 `json:"signed"`
-		Asserted int64 `json:"asserted"`
-	} `json:"precedence"`
-	Anchors int64 `json:"anchors"`
-}
-
-func (c *Counts) verdict(v Verdict) *int64 {
-	switch v {
-	case Verified:
-		return &c.Games.Verified
-	case Failed:
-		return &c.Games.Failed
-	case Withheld:
-		return &c.Games.Withheld
-	default:
-		return &c.Games.Open
-	}
-}
-
-func (c *Counts) grade(g Grade) *int64 {
-	return [...]*int64{&c.Precedence.Asserted, &c.Precedence.Signed, &c.Precedence.Proven}[g]
 }
 
 // An Auditor checks a log's entries in order, from entry 0. That they are the
@@ -100,11 +66,12 @@ func (a *Auditor) Feed(entries []*events.Entry, hashes tlog.HashReader) error {
 	if a.replay != nil {
 		return errors.New("the auditor has not been shown all entries of its open games")
 	}
-	clashes, err := a.askEarlier(entries)
+	slow := pickSlow(entries)
+	clashes, err := a.askEarlier(slow.seals)
 	if err != nil {
 		return err
 	}
-	b := batch{a.judge.runAhead(entries, a.open), a.judge.openWitnessed(entries, hashes), clashes}
+	b := batch{a.judge.runAhead(slow, a.open), a.judge.openWitnessed(slow.witnesses, hashes), clashes}
 	for _, e := range entries {
 		if fault := e.Follows(a.newest); fault != nil {
 			return fault
@@ -132,12 +99,11 @@ type batch struct {
 	clashes   []Clash // nil if the auditor keeps all seals
 }
 
-func (a *Auditor) askEarlier(entries []*events.Entry) ([]Clash, error) {
+func (a *Auditor) askEarlier(seals []*events.Entry) ([]Clash, error) {
 	if a.hooks.Earlier == nil {
 		return nil, nil
 	}
 	clear(a.seals.digests) // it need only cover this batch
-	seals := ofKind(entries, events.KindSeal)
 	if len(seals) == 0 {
 		return nil, nil
 	}
@@ -146,15 +112,6 @@ func (a *Auditor) askEarlier(entries []*events.Entry) ([]Clash, error) {
 		err = fmt.Errorf("the hook Earlier gave %d answers for %d seals", len(clashes), len(seals))
 	}
 	return clashes, err
-}
-
-func ofKind(entries []*events.Entry, kind events.Kind) (found []*events.Entry) {
-	for _, e := range entries {
-		if e.Kind == kind {
-			found = append(found, e)
-		}
-	}
-	return found
 }
 
 // step changes nothing if it returns an error.
@@ -199,7 +156,7 @@ func (a *Auditor) begin(seal *events.Entry, clash *events.Fault) *Game {
 		g.State = nil
 		g.fail(seal, clash)
 	}
-	g.entries = append(make([]int64, 0, 16), seal.I)
+	g.entries = append(make([]int64, 0, 64), seal.I)
 	a.open[g.ID] = g
 	return g
 }
@@ -255,38 +212,4 @@ func (a *Auditor) tell(e *events.Entry, g *Game, rises []rise) error {
 		return nil
 	}
 	return a.hooks.Entry(e, g)
-}
-
-// witnessed is what a witness entry shows: that a tree of a size had its quorum by a Unix second.
-type witnessed struct {
-	size, by int64
-	err      error
-}
-
-func (j *Judge) openWitnessed(entries []*events.Entry, hashes tlog.HashReader) []witnessed {
-	entries = ofKind(entries, events.KindWitness)
-	all := make([]witnessed, len(entries))
-	inParallel(len(entries), func(i int) {
-		c, err := j.openWitnessEntry(entries[i], hashes)
-		all[i] = witnessed{c.Size, trust.Never, err}
-		if err == nil && j.canProve() {
-			_, all[i].by = j.policy.Quorum(c)
-		}
-	})
-	return all
-}
-
-func (j *Judge) openWitnessEntry(e *events.Entry, hashes tlog.HashReader) (trust.Checkpoint, error) {
-	c, err := j.log.Open(e.Checkpoint)
-	if err != nil {
-		return c, events.Faultf(events.CodeWitness, e.I, "%v", err)
-	}
-	if c.Size < 1 || c.Size > e.I {
-		return c, events.Faultf(events.CodeWitness, e.I, "its checkpoint has the size %d, not one from 1 to %d", c.Size, e.I)
-	}
-	root, err := tlog.TreeHash(c.Size, hashes)
-	if err == nil && root != c.Tree().Hash {
-		err = events.Faultf(events.CodeWitness, e.I, "its checkpoint has the root %v, but at size %d this log had %v: the log's key has signed two trees", c.Tree().Hash, c.Size, root)
-	}
-	return c, err
 }

@@ -25,7 +25,7 @@ func TestEverySignatureIsGuessedAhead(t *testing.T) {
 	for _, size := range []int{1, 5, len(entries)} {
 		a, guessed := NewAuditor(judge, Hooks{}), 0
 		for batch := range slices.Chunk(append([]*events.Entry{log.Genesis}, entries...), size) {
-			for _, claim := range guessClaims(batch, a.open) {
+			for _, claim := range guessClaims(pickSlow(batch), a.open) {
 				if claim.Verify() {
 					guessed++
 				}

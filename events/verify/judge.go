@@ -77,7 +77,7 @@ func (j *Judge) judge(entries []*events.Entry, quorum bool, proven func(game.Evi
 		r.Verdict = Failed
 		return r
 	}
-	checks := j.runAhead(entries, nil)
+	checks := j.runAhead(pickSlow(entries), nil)
 	g := j.open(entries[0])
 	for _, e := range entries[1:] {
 		g.apply(e, checks)

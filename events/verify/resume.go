@@ -114,7 +114,7 @@ func (a *Auditor) Restore(saved []byte) error {
 // Replay rebuilds open games from the next of their entries, and shows those to
 // the hook Entry with [Game.Replaying] set. It counts nothing again.
 func (a *Auditor) Replay(entries []*events.Entry) error {
-	checks := a.judge.runAhead(entries, a.open)
+	checks := a.judge.runAhead(pickSlow(entries), a.open)
 	for _, e := range entries {
 		id, _ := e.GameID()
 		g := a.open[id]

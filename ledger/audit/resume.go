@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/ledger/internal/durable"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -105,7 +104,7 @@ func (a *Audit) newestTree(ctx context.Context) (*tiles.Tree, error) {
 	}
 	c, err := a.judge.Log().Open(note)
 	if err != nil {
-		if other, _, unsound := readGenesis(ctx, a.reader, note, trust.Trust{}); unsound == nil {
+		if other, _, unsound := readGenesis(ctx, a.reader, note, a.options.Trust); unsound == nil {
 			err = fmt.Errorf("%w: its key is %s, and that of %v is %s", ErrOtherLog, a.genesis.Genesis.Key, a.reader, other.Genesis.Key)
 		}
 		return nil, err

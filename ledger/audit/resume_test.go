@@ -144,8 +144,12 @@ func TestStatesThatDoNotFit(t *testing.T) {
 		t.Errorf("another policy: %v", err)
 	}
 	config.Seed++
-	if err := load(logtest.Build(t, config).Dir, log.Trust); !errors.Is(err, audit.ErrOtherLog) {
+	other := logtest.Build(t, config)
+	if err := load(other.Dir, other.Trust); !errors.Is(err, audit.ErrOtherLog) {
 		t.Errorf("another log: %v", err)
+	}
+	if fault, ok := errors.AsType[*events.Fault](load(other.Dir, log.Trust)); !ok || fault.Code != events.CodeCheckpoint {
+		t.Errorf("a log that the policy does not list: %v", fault)
 	}
 	check(t, log.Grow(10))
 	short := audit.New(open(t, log.Dir), audit.Options{Trust: log.Trust})
