@@ -4,21 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/ledger/audit"
 )
-
-// stallTime is how long the writer may leave the database behind and unchanged
-// before another projector takes its place.
-var stallTime = 2 * time.Minute
 
 // Follow keeps the database up with a growing log until the context ends. It
 // outlasts Postgres or the source being away. Of several that share a database one
@@ -33,7 +28,7 @@ func (db *DB) Follow(ctx context.Context, c Config) error {
 		return err
 	}
 	hangUp(conn)
-	return db.follow(ctx, c, func(err error) bool {
+	return newFollower(db, c).follow(ctx, func(err error) bool {
 		_, fault := errors.AsType[*events.Fault](err)
 		_, refused := errors.AsType[*RefusalError](err)
 		return fault || refused || errors.Is(err, verify.ErrUpgraded) || errors.Is(err, audit.ErrOtherLog)
@@ -42,11 +37,16 @@ func (db *DB) Follow(ctx context.Context, c Config) error {
 
 // Run is [DB.Follow] for a ledger's own log: it tries again after every error, and
 // returns only when the context ends. While the database is refused, so are reads.
+// On a small machine it gives way to a busy ledger, and catches up afterwards.
 func (db *DB) Run(ctx context.Context, c Config) {
-	_ = db.follow(ctx, c, func(error) bool { return false }) // the context's error
+	f := newFollower(db, c)
+	if runtime.GOMAXPROCS(0) <= fewCores {
+		f.pacer.size = func() int64 { return f.sourceSize(ctx) }
+	}
+	_ = f.follow(ctx, func(error) bool { return false }) // the context's error
 }
 
-// A follower is the state of one call of follow.
+// A follower is the state of one call of Follow or Run.
 type follower struct {
 	Config
 	db        *DB
@@ -55,12 +55,24 @@ type follower struct {
 	failures  atomic.Int64
 	pause     *backoff.ExponentialBackOff
 	complaint string // the last error that was logged
+	pacer     pacer
 }
 
-func (db *DB) follow(ctx context.Context, c Config, final func(error) bool) error {
+func newFollower(db *DB, c Config) *follower {
 	c.setDefaults()
 	f := &follower{Config: c, db: db, pause: backoff.NewExponentialBackOff()}
 	f.pause.InitialInterval, f.pause.MaxInterval = c.Interval, 20*c.Interval
+	f.pacer.size = func() int64 { return 0 }
+	return f
+}
+
+func (f *follower) follow(ctx context.Context, final func(error) bool) error {
+	progress := f.Progress
+	f.Progress = func(done, total int64) {
+		if progress(done, total); done < total {
+			f.pacer.rest(ctx)
+		}
+	}
 	defer f.register(ctx)()
 	for {
 		err := f.session(ctx)
@@ -69,7 +81,7 @@ func (db *DB) follow(ctx context.Context, c Config, final func(error) bool) erro
 		}
 		_, forked := errors.AsType[*audit.Fork](err)
 		if _, refused := errors.AsType[*RefusalError](err); refused || forked {
-			db.refusal.Store(&RefusalError{err.Error()})
+			f.db.refusal.Store(&RefusalError{err.Error()})
 		}
 		if final(err) {
 			return err
@@ -86,6 +98,13 @@ func (f *follower) failed(err error) {
 	if err.Error() != f.complaint {
 		f.complaint = err.Error()
 		f.Log.Warn("search and statistics are falling behind; trying again", "err", err)
+	}
+}
+
+func (f *follower) succeeded() {
+	if f.pause.Reset(); f.complaint != "" {
+		f.complaint = ""
+		f.Log.Info("search and statistics are keeping up again")
 	}
 }
 
@@ -114,58 +133,31 @@ func (f *follower) session(ctx context.Context) error {
 func (f *follower) keepUp(ctx context.Context, p *projection) error {
 	var done []byte
 	for {
-		note, err := f.Source.Checkpoint(ctx)
-		if err == nil && !bytes.Equal(note, done) {
-			if _, err = p.catchUp(ctx, note); err != nil && !errors.Is(err, audit.ErrBehind) {
-				return err
-			}
-			done = note
-		} else if err == nil {
+		began := time.Now()
+		note, away := f.Source.Checkpoint(ctx)
+		var err error
+		if away != nil || bytes.Equal(note, done) {
 			// A writer that has lost its connection has lost the lock, and maybe its database.
-			if err := p.writer.Ping(ctx); err != nil {
-				return err
-			}
+			err = p.writer.Ping(ctx)
+		} else {
+			f.pacer.begin()
+			_, err = p.catchUp(ctx, note)
+			done = note
 		}
 		// A source that is away or stale has cost the projection nothing.
-		if err != nil && ctx.Err() == nil {
+		switch {
+		case errors.Is(err, audit.ErrBehind):
 			f.failed(err)
-		} else if f.pause.Reset(); err == nil && f.complaint != "" {
-			f.complaint = ""
-			f.Log.Info("search and statistics have caught up")
+		case err != nil:
+			return err
+		case away != nil:
+			f.failed(away)
+		default:
+			f.succeeded()
 		}
-		if err := sleep(ctx, f.Interval); err != nil {
+		// A round costs much the same however few entries each game has in it, so a slow one waits longer.
+		if err := sleep(ctx, min(max(f.Interval, restRatio*time.Since(began)), 4*f.Interval)); err != nil {
 			return err
 		}
 	}
-}
-
-// standBy returns once the connection holds the writer's lock.
-func (f *follower) standBy(ctx context.Context, conn *pgx.Conn) error {
-	for moved := time.Now(); ; {
-		if locked, err := tryLock(ctx, conn); locked || err != nil {
-			return err
-		}
-		// The writer may not have made the table yet.
-		var size int64
-		_ = conn.QueryRow(ctx, `SELECT size FROM rollbook_store.cursor WHERE $1 IN (key, '')`, f.db.logKey).Scan(&size)
-		if f.projected.Swap(size) != size || size == 0 || f.lag(ctx) == 0 {
-			moved = time.Now()
-		} else if time.Since(moved) > stallTime {
-			f.Log.Warn("the projector that writes to the database has stalled; taking its place")
-			if err := evict(ctx, conn); err != nil {
-				return err
-			}
-			moved = time.Now()
-		}
-		if err := sleep(ctx, f.Interval); err != nil {
-			return err
-		}
-	}
-}
-
-// lag returns the number of the source's entries that the database lacks, as far as is known.
-func (f *follower) lag(ctx context.Context) int64 {
-	note, _ := f.Source.Checkpoint(ctx) // a source that is away shows no entries
-	newest, _ := trust.Peek(note)
-	return max(newest.Size-f.projected.Load(), 0)
 }

@@ -34,6 +34,9 @@ func (c *Config) setDefaults() {
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
+	if c.Progress == nil {
+		c.Progress = func(int64, int64) {}
+	}
 	if c.Interval == 0 {
 		c.Interval = 500 * time.Millisecond
 	}

@@ -165,9 +165,7 @@ func (p *projection) earlier(seals []*events.Entry) ([]verify.Clash, error) {
 }
 
 func (p *projection) checked(done, total int64) error {
-	if p.Progress != nil {
-		p.Progress(done, total)
-	}
+	p.Progress(done, total)
 	if done-p.gathering.from < batchEntries && time.Since(p.began) < batchTime {
 		return nil
 	}

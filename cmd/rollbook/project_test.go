@@ -50,6 +50,9 @@ func TestConformanceLogsProjectWithTheirVerdicts(t *testing.T) {
 			_, _ = conn.Exec(t.Context(), `DELETE FROM rollbook_store.cursor`) // the first case makes the table
 			flags := slices.DeleteFunc(slices.Clone(c.Args[1:]), func(arg string) bool { return arg == "--json" })
 			stdout, stderr, status := runOnCases(t, nil, append([]string{"project", "--rebuild", "--postgres", url}, flags...)...)
+			if strings.HasSuffix(c.Name, "upgraded") {
+				c.Exit = int(exitUnusable) // a failed game settles an audit, but leaves this job undone
+			}
 			if c.Want["fault"] != nil || c.Exit == int(exitUnusable) {
 				if status != c.Exit || strings.Count(stderr, "\n") != 1 {
 					t.Errorf("exit status %d, not %d, with %q", status, c.Exit, stderr)
