@@ -84,7 +84,7 @@ func (l *locale) inflect(text, number string) string {
 	return forms[min(max(form, 0), len(forms)-1)]
 }
 
-// Number writes a whole number with its thousands apart.
+// Number writes a number as the language does, with its thousands apart.
 func (l *locale) Number(n any) string { return message.NewPrinter(l.tag).Sprint(n) }
 
 // Time writes a time in UTC.

@@ -42,6 +42,7 @@ func New(c Config) http.Handler {
 	mux.Handle("GET /games", s.serve(s.search))
 	mux.Handle("GET /games/{id}", s.serve(s.game))
 	mux.Handle("GET /matches/{server}/{match}", s.serve(s.match))
+	mux.Handle("GET /stats", s.serve(s.stats))
 	mux.Handle("GET /dice", s.serve(explainDice))
 	mux.Handle("GET /", s.serve(func(*http.Request) (page, error) { return page{}, errNoPage }))
 	for path, file := range files {

@@ -24,7 +24,13 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 var templates = parseTemplates()
 
 func parseTemplates() map[string]*template.Template {
-	layout := template.New("layout.html").Funcs(template.FuncMap{"versioned": versioned, "short": short})
+	layout := template.New("layout.html").Funcs(template.FuncMap{
+		"versioned": versioned,
+		"short":     short,
+		"gauge":     newGauge,
+		"grid":      newGrid,
+		"float":     func(n int64) float64 { return float64(n) },
+	})
 	must(layout.ParseFS(embedded, "templates/layout.html", "templates/parts/*.html"))
 	parsed := map[string]*template.Template{}
 	for _, name := range must(fs.Glob(embedded, "templates/pages/*.html")) {
