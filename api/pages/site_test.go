@@ -1,0 +1,135 @@
+package pages_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/rollbook/rollbook/api"
+	"github.com/rollbook/rollbook/api/pages"
+	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/ledger/archive"
+	"github.com/rollbook/rollbook/ledger/logtest"
+	"github.com/rollbook/rollbook/ledger/tiles"
+	"github.com/rollbook/rollbook/projector"
+)
+
+// A site serves a log's pages behind the real API, as a mirror does.
+type site struct {
+	*logtest.Log
+	URL     string
+	archive *archive.Archive
+	server  *httptest.Server
+	t       testing.TB
+	meddler atomic.Pointer[meddler]
+}
+
+// A meddler stands between the server and the browser.
+type meddler func(w http.ResponseWriter, r *http.Request, server http.Handler)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newSite serves a log, with the read models in db unless that is nil.
+func newSite(t testing.TB, log *logtest.Log, db *projector.DB) *site {
+	s := &site{Log: log, t: t}
+	var err error
+	s.archive, err = archive.Open(t.Context(), archive.Config{LogDir: t.TempDir(), IndexDir: t.TempDir()}, trust.Checkpoint{})
+	check(t, err)
+	t.Cleanup(func() { check(t, s.archive.Close()) })
+	s.catchUp()
+
+	handler, err := api.New(api.Config{
+		Archive:  s.archive,
+		Trust:    log.Trust,
+		Database: func() *projector.DB { return db },
+		Pages:    pages.New(pages.Config{Archive: s.archive, Trust: log.Trust, DB: db}),
+	})
+	check(t, err)
+	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if meddle := s.meddler.Load(); meddle != nil {
+			(*meddle)(w, r, handler)
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	}))
+	s.URL = s.server.URL
+	t.Cleanup(s.server.Close)
+	t.Cleanup(handler.Stop)
+	return s
+}
+
+func (s *site) meddle(m meddler) { s.meddler.Store(&m) }
+
+// catchUp serves what has been added to the log.
+func (s *site) catchUp() {
+	ctx := s.t.Context()
+	source, err := tiles.Open(s.Dir)
+	check(s.t, err)
+	var indexes []int64
+	for i := s.archive.Size(); i < s.Checkpoint.Size; i++ {
+		indexes = append(indexes, i)
+	}
+	entries, err := source.Tree(s.Checkpoint.Tree()).Entries(ctx, indexes)
+	check(s.t, err)
+	s.archive.Append(entries)
+	_, err = s.archive.Flush(ctx, s.Checkpoint.Size)
+	check(s.t, err)
+	check(s.t, s.archive.Publish(ctx, s.Checkpoint, true))
+}
+
+// rolls returns the dice of a game, as in "6-5".
+func (s *site) rolls(game int64) (rolls []string) {
+	entries, err := s.archive.Game(s.t.Context(), game)
+	check(s.t, err)
+	for _, e := range entries {
+		if e.Kind == events.KindRoll {
+			rolls = append(rolls, e.Dice.String())
+		}
+	}
+	return rolls
+}
+
+type answer struct {
+	status int
+	path   string // after redirects
+	header http.Header
+	body   string
+}
+
+// get takes pairs of a header and its value.
+func (s *site) get(path string, headers ...string) answer {
+	s.t.Helper()
+	request, err := http.NewRequest(http.MethodGet, s.URL+path, nil)
+	check(s.t, err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	response, err := s.server.Client().Do(request)
+	check(s.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	check(s.t, err)
+	return answer{response.StatusCode, response.Request.URL.RequestURI(), response.Header, string(body)}
+}
+
+// expect fails unless the answer has a status and each of some texts.
+func (a answer) expect(t testing.TB, status int, texts ...string) {
+	t.Helper()
+	if a.status != status {
+		t.Errorf("%s has status %d, not %d", a.path, a.status, status)
+	}
+	for _, text := range texts {
+		if !strings.Contains(a.body, text) {
+			t.Errorf("%s lacks %q", a.path, text)
+		}
+	}
+}
