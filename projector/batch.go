@@ -19,7 +19,7 @@ type openGame struct {
 	*verify.Game
 	sealed   int64 // Unix milliseconds
 	labels   string
-	observer *observer
+	observer *stats.Observer
 	rolls    int64
 
 	touched bool           // it has an entry in the batch that is being gathered
@@ -29,7 +29,7 @@ type openGame struct {
 // observe follows an entry in its game's tally.
 func observe(e *events.Entry, g *verify.Game) (*openGame, stats.Chances) {
 	if e.Kind == events.KindSeal {
-		g.Data = &openGame{Game: g, sealed: e.T, labels: spellLabels(g.Seal), observer: new(observer)}
+		g.Data = &openGame{Game: g, sealed: e.T, labels: spellLabels(g.Seal), observer: new(stats.Observer)}
 	}
 	open := g.Data.(*openGame)
 	if e.Kind == events.KindRoll {
@@ -61,6 +61,7 @@ func newBatch(from int64) *batch {
 func (b *batch) add(e *events.Entry, g *verify.Game) {
 	// A sum holds each game as it is now, so the game's old tally comes out before it changes.
 	if open, ok := g.Data.(*openGame); ok && !open.touched {
+		b.sums.of(open).Subtract(open.observer.Tally())
 		b.oldTallies = append(b.oldTallies, g.ID)
 	}
 	open, chances := observe(e, g)
