@@ -14,6 +14,7 @@ type Collector struct {
 	overall counts
 	cohorts map[cohortID]counts
 	tagged  int64
+	notes   []string
 }
 
 type cohortID struct {

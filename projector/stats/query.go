@@ -55,6 +55,23 @@ type Query struct {
 	Most int
 }
 
+// Parse sets By, Since and Until from a user's text, any of which may be empty.
+func (q *Query) Parse(by, since, until string) (err error) {
+	if q.By, err = ParseDimension(by); err != nil {
+		return err
+	}
+	if q.Since, err = ParseTime(since); err != nil {
+		return fmt.Errorf("since: %w", err)
+	}
+	if q.Until, err = ParseTime(until); err != nil {
+		return fmt.Errorf("until: %w", err)
+	}
+	if until != "" && !q.Since.Before(q.Until) {
+		return fmt.Errorf("since (%s) must be before until (%s); a day stands for its start", since, until)
+	}
+	return nil
+}
+
 // Covers reports whether a game that was sealed at a time, in Unix milliseconds, counts.
 func (q *Query) Covers(sealed int64) bool {
 	t := time.UnixMilli(sealed)

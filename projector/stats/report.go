@@ -111,7 +111,7 @@ func (c *Collector) Report() *Report {
 	r := &Report{
 		Games: overall.Games, Rolls: overall.Rolls, State: overall.State,
 		Tests: overallTests + cohortTests, Tagged: c.tagged, TaggedShare: share(c.tagged, overall.Games),
-		Overall: overall, Alarms: overall.appendAlarms([]Alarm{}), Cohorts: make([]Cohort, 0, len(c.cohorts)),
+		Notes: c.notes, Overall: overall, Alarms: overall.appendAlarms([]Alarm{}), Cohorts: make([]Cohort, 0, len(c.cohorts)),
 	}
 	for id, counts := range c.cohorts {
 		cohort := judge(id, counts, level(cohortTests))
