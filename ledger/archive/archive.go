@@ -137,7 +137,7 @@ func (a *Archive) Flush(ctx context.Context, size int64) (tlog.Tree, error) {
 
 	head, err := a.writer.Append(tail[flushed-start : size-start])
 	if err != nil {
-		return tlog.Tree{}, fmt.Errorf("writing tiles: %w", err)
+		return tlog.Tree{}, err
 	}
 
 	a.mu.Lock()

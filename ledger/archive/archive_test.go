@@ -294,9 +294,9 @@ func TestDamageBeyondRepairIsRefused(t *testing.T) {
 	if !errors.As(err, new(*tiles.DamageError)) || !strings.Contains(err.Error(), filepath.FromSlash("tile/entries/001")) {
 		t.Error(err)
 	}
-	response := must(http.Get(w.serve() + "/tile/entries/001"))
-	if check(t, response.Body.Close()); response.StatusCode != http.StatusInternalServerError {
-		t.Error(response.Status)
+	response := httptest.NewRecorder()
+	if w.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/tile/entries/001", nil)); response.Code != http.StatusInternalServerError {
+		t.Error(response.Code)
 	}
 }
 
@@ -322,6 +322,17 @@ func TestALogNeverGoesBack(t *testing.T) {
 			t.Errorf("it opens at %d entries", c.Size)
 		}
 	}
+}
+
+func TestACheckpointBetweenTwoFlushesHasItsPartialTiles(t *testing.T) {
+	w := newWorld(t, logtest.Config{Games: 1})
+	w.Append(w.entries)
+	tree, size := w.sign(w.Size()).Tree(), w.Size()-3
+	root := must(tlog.TreeHash(size, w.Hashes(t.Context(), tree)))
+	check(t, w.Publish(t.Context(), must(trust.Sign(w.truth.Signer, size, events.Hash(root))), true))
+	static := httptest.NewServer(http.FileServer(http.Dir(w.config.LogDir)))
+	defer static.Close()
+	w.audit(static.URL)
 }
 
 func TestPartialTilesOutliveTheirCheckpointForAWhile(t *testing.T) {

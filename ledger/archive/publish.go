@@ -32,8 +32,8 @@ func (a *Archive) Publish(ctx context.Context, c trust.Checkpoint, quorum bool) 
 	next := a.shown // which only the holder of the lock changes
 	if c.Size >= next.newest.Size && (quorum || c.Size > next.cosigned.Size || next.cosigned.Note == nil) {
 		if !bytes.Equal(c.Note, next.newest.Note) {
-			if err := a.writer.Publish(c.Note); err != nil {
-				return fmt.Errorf("publishing the checkpoint: %w", err)
+			if err := a.write(ctx, c); err != nil {
+				return err
 			}
 		}
 		next.newest = c
@@ -50,6 +50,13 @@ func (a *Archive) Publish(ctx context.Context, c trust.Checkpoint, quorum bool) 
 	a.shown = next
 	a.published.fire()
 	return nil
+}
+
+func (a *Archive) write(ctx context.Context, c trust.Checkpoint) error {
+	if err := a.Tree().Cover(ctx, c.Size); err != nil {
+		return err
+	}
+	return a.writer.Publish(c.Note)
 }
 
 // show makes the folder's checkpoint the promised one, at the start. One of the

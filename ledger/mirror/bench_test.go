@@ -44,7 +44,8 @@ func BenchmarkMirror(b *testing.B) {
 func fetchUnchecked(b *testing.B, url string, size int64) {
 	dir := b.TempDir()
 	fetch := func(t tlog.Tile) {
-		response := must(http.Get(url + "/" + tiles.Path(t)))
+		response, err := http.Get(url + "/" + tiles.Path(t))
+		check(b, err)
 		defer response.Body.Close()
 		path := filepath.Join(dir, tiles.Path(t))
 		check(b, os.MkdirAll(filepath.Dir(path), 0o700))

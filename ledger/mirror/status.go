@@ -15,7 +15,6 @@ type Status struct {
 	Behind       bool  `json:"behind"`      // that is smaller than one seen before, and does not conflict with it
 }
 
-
 // Standing is the part of [Status.Explain] that stays the same while there is no news.
 func (s Status) Standing() string {
 	games := s.Games

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -19,15 +20,23 @@ import (
 )
 
 const (
-	requestTimeout = time.Minute
+	answerTimeout  = 15 * time.Second
+	requestTimeout = time.Minute // with its body
 	maxTries       = 5           // for a file, with growing pauses
 	maxPause       = time.Minute // that a reader sits out in all for one file, when it is asked to
 	typicalFile    = 96 << 10    // bytes, for a response that does not give its length
 )
 
 var client = sync.OnceValue(func() *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-		MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute}
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: answerTimeout}).DialContext,
+		TLSHandshakeTimeout:   answerTimeout,
+		ResponseHeaderTimeout: answerTimeout,
+		ForceAttemptHTTP2:     true,
+		MaxIdleConnsPerHost:   64,
+		IdleConnTimeout:       time.Minute,
+	}
 	return &http.Client{Timeout: requestTimeout, Transport: gzhttp.Transport(transport, gzhttp.TransportEnableZstd(false))}
 })
 
@@ -142,7 +151,7 @@ func (r *remote) getOnce(ctx context.Context, u *url.URL, limit int) ([]byte, er
 	request.Header.Set("User-Agent", "rollbook")
 	response, err := client().Do(request)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; check the address, or try a mirror", err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

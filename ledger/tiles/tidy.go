@@ -45,6 +45,27 @@ func (t *Tree) Complete(ctx context.Context) error {
 	})
 }
 
+// Cover writes the partial tiles of an earlier size that the folder of a writer's
+// tree lacks, as it does if no append ended there.
+func (t *Tree) Cover(ctx context.Context, size int64) error {
+	if t.mender == nil {
+		return errors.ErrUnsupported
+	}
+	var files []durable.File
+	for level := BundleLevel; level < levels(size); level++ {
+		tile := edgeAt(level, size)
+		if tile.W == 0 || t.mender.dir.has(Path(tile)) {
+			continue
+		}
+		data, err := t.Tile(ctx, tile)
+		if err != nil {
+			return err
+		}
+		files = append(files, t.mender.dir.file(tile, data))
+	}
+	return durable.WriteFiles(files)
+}
+
 // A listing holds the names in a folder.
 type listing map[string]bool
 

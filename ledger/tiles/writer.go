@@ -67,7 +67,7 @@ func Resume(ctx context.Context, dir string, head tlog.Tree, refill Refill, log 
 func (f folder) rebuild(ctx context.Context, head tlog.Tree, refill Refill) error {
 	const stretch = Width * Width
 	aside := NewWriter(f.locate(".rebuild"))
-	defer os.RemoveAll(string(aside.dir))
+	defer func() { _ = os.RemoveAll(string(aside.dir)) }() // it only takes up room
 	for from := int64(0); from < head.N; from += stretch {
 		raws, err := refill.exactly(ctx, from, min(from+stretch, head.N))
 		if err != nil {

@@ -131,6 +131,9 @@ func (d *disk) drop() {
 // fill indexes the source's entries from an index on.
 func (d *disk) fill(ctx context.Context, from int64) error {
 	s, size := newStretch(from), d.size.Load()
+	if size-from > 2*saveEntries {
+		d.log.Info("indexing the log", "entries", size-from)
+	}
 	return d.source(ctx, from, size, func(entries []*events.Entry) error {
 		if s.add(entries); !s.full() && s.to < size {
 			return nil
