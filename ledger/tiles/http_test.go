@@ -46,6 +46,28 @@ func TestAURLIsThePrefixOrTheRoot(t *testing.T) {
 	}
 }
 
+func TestAPageInAFilesPlaceIsNoFault(t *testing.T) {
+	dir, _ := write(t, 1)
+	var down atomic.Bool
+	r := must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() {
+			_, _ = io.WriteString(w, "<!DOCTYPE html><title>Back soon</title>")
+		} else {
+			http.ServeFile(w, r, filepath.Join(dir, CheckpointFile))
+		}
+	}))))
+	must(r.Checkpoint(t.Context()))
+	down.Store(true)
+	_, noNote := r.Checkpoint(t.Context())
+	_, noTile := r.Tile(t.Context(), At(0, 0, 1))
+	_, noBundle := r.Bundle(t.Context(), 0, 1)
+	for _, err := range []error{noNote, noTile, noBundle} {
+		if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "web page") {
+			t.Error(err)
+		}
+	}
+}
+
 func TestAPrunedPartialTileIsCutFromAWiderOne(t *testing.T) {
 	dir, w := write(t, 100)
 	old := w.Tree().Head()

@@ -1,10 +1,12 @@
 package tiles
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"strings"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -76,10 +78,15 @@ func (r *Reader) Policy(ctx context.Context) ([]byte, error) { return r.text(ctx
 
 func (r *Reader) text(ctx context.Context, path string) ([]byte, error) {
 	data, err := r.source.read(ctx, path, maxText)
-	if err == nil && len(data) > maxText {
+	switch {
+	case err != nil:
+		return nil, err
+	case isPage(data):
+		return nil, pageError(r.source.locate(path))
+	case len(data) > maxText:
 		return nil, fmt.Errorf("%s has more than %d bytes, too many for a log's %s", r.source.locate(path), maxText, path)
 	}
-	return data, err
+	return data, nil
 }
 
 // Bundle returns the entries of bundle n in a tree of a size.
@@ -144,12 +151,25 @@ func (r *Reader) exactly(ctx context.Context, t tlog.Tile) ([]byte, error) {
 		items = "entries"
 	}
 	switch whole, ok := prefix(t, data); {
+	case ok && len(whole) == len(data): // first, since a true tile may start like a page
+		return data, nil
+	case isPage(data):
+		return nil, pageError(r.Locate(t))
 	case !ok:
 		return nil, r.faultf(t, "is cut short: its %d bytes are not %d %s", len(data), t.W, items)
-	case len(whole) < len(data):
+	default:
 		return nil, r.faultf(t, "is too long: it goes on after its %d %s", t.W, items)
 	}
-	return data, nil
+}
+
+// isPage reports whether data is HTML, with which many servers answer for a file
+// that they lack, or while they are down. That is no fault of the log.
+func isPage(data []byte) bool {
+	return strings.HasPrefix(http.DetectContentType(bytes.TrimPrefix(data, []byte("\ufeff"))), "text/html")
+}
+
+func pageError(place string) error {
+	return fmt.Errorf("%w: a web page is in its place", missingError(place))
 }
 
 // Locate returns the path or URL of a tile, for a message.

@@ -1,7 +1,6 @@
 package tiles
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -90,8 +89,8 @@ func (r *remote) findPrefix(ctx context.Context) ([]byte, error) {
 	for _, prefix := range []*url.URL{r.given, r.given.JoinPath("log")} {
 		u := prefix.JoinPath(CheckpointFile)
 		note, err := r.get(ctx, u, maxText)
-		if err == nil && bytes.HasPrefix(bytes.TrimSpace(note), []byte("<")) {
-			err = fmt.Errorf("%s is a web page: %w", u.Redacted(), fs.ErrNotExist)
+		if err == nil && isPage(note) {
+			err = pageError(u.Redacted())
 		}
 		if err == nil {
 			r.prefix.Store(prefix)
