@@ -19,7 +19,7 @@ const openAPIPath = "/openapi.json"
 func (a *API) register() error {
 	h := humago.New(a.mux, huma.Config{
 		OpenAPI:                      newDocument(),
-		Formats:                      map[string]huma.Format{"application/json": {Marshal: marshal}},
+		Formats:                      map[string]huma.Format{"application/json": {Marshal: marshal}, "json": {Marshal: marshal}},
 		DefaultFormat:                "application/json",
 		RejectUnknownQueryParameters: true,
 		Transformers:                 []huma.Transformer{asProblem},
@@ -32,6 +32,7 @@ func (a *API) register() error {
 	get(a, h, "followGame", "/v1/games/{id}/events", "A game's entries as server-sent events", a.followGame, eventStream)
 	get(a, h, "searchGames", "/v1/games", "Search for games, the newest first", a.search)
 	get(a, h, "getMatch", "/v1/matches/{server}/{match}", "A match, its games and its score", a.match)
+	get(a, h, "getStats", "/v1/stats", "Fairness statistics", a.stats)
 	get(a, h, "getHealth", "/healthz", "Whether the process is alive", a.health)
 	get(a, h, "getReadiness", "/readyz", "Whether commands are taken, and if not, why", a.readiness)
 	if a.config.Ledger != nil {

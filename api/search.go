@@ -2,8 +2,11 @@ package api
 
 import (
 	"context"
+	"time"
 
+	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/projector"
+	"github.com/rollbook/rollbook/projector/stats"
 )
 
 func (a *API) database() (*projector.DB, error) {
@@ -43,4 +46,41 @@ func (a *API) match(ctx context.Context, in *matchRequest) (*answer[*projector.M
 		return nil, err
 	}
 	return respond(db.Match(ctx, in.Server, in.Match))
+}
+
+type statsRequest struct {
+	By     string `doc:"Compare the cohorts of one dimension."           enum:"server,tag,house,scheme,player" query:"by"`
+	Server string `query:"server"`
+	Player string `doc:"As the log has it: a pseudonym, as a rule."      query:"player"`
+	Since  string `doc:"Games sealed from this date or RFC 3339 time."   query:"since"`
+	Until  string `doc:"Games sealed before this date or RFC 3339 time." query:"until"`
+	Limit  int    `default:"100" doc:"The most cohorts to list. All are tested." maximum:"1000" minimum:"1" query:"limit"`
+}
+
+func (a *API) stats(ctx context.Context, in *statsRequest) (*answer[*stats.Report], error) {
+	since, err := timeParameter("since", in.Since)
+	if err != nil {
+		return nil, err
+	}
+	until, err := timeParameter("until", in.Until)
+	if err != nil {
+		return nil, err
+	}
+	db, err := a.database()
+	if err != nil {
+		return nil, err
+	}
+	return respond(db.Stats(ctx, stats.Query{
+		By: stats.Dimension(in.By), Server: in.Server, Player: in.Player, Since: since, Until: until, Most: in.Limit,
+	}))
+}
+
+func timeParameter(name, text string) (t time.Time, err error) {
+	if text == "" {
+		return t, nil
+	}
+	if t, err = stats.ParseTime(text); err != nil {
+		return t, events.Refusef(events.CodeInvalid, "query.%s: %v", name, err)
+	}
+	return t, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rollbook/rollbook/api/pages"
+	"github.com/rollbook/rollbook/ledger/tiles"
 	"github.com/rollbook/rollbook/projector"
 	"github.com/rollbook/rollbook/projector/localpg"
 )
@@ -43,6 +44,8 @@ func (m *readModels) start(ctx context.Context, s *Stack) {
 	case PostgresOff:
 	case "":
 		s.background(ctx, func(ctx context.Context) { m.runPrivate(ctx, s) })
+	default:
+		s.background(ctx, func(ctx context.Context) { m.project(ctx, s) })
 	}
 }
 
@@ -84,6 +87,16 @@ func (m *readModels) tryPrivate(ctx context.Context, s *Stack) (err error) {
 	m.db.Store(db)
 	m.makePages(s)
 	s.log.Info("the private Postgres is up", "url", server.URL())
-	<-ctx.Done()
+	m.project(ctx, s)
 	return nil
+}
+
+// project fills the database from the published tiles, as anyone else's projector would, until ctx ends.
+func (m *readModels) project(ctx context.Context, s *Stack) {
+	source, err := tiles.Open(s.Dir.Path("log"))
+	if err != nil {
+		s.log.Error("the projector cannot read the log", "error", err)
+		return
+	}
+	m.db.Load().Run(ctx, projector.Config{Source: source, Trust: s.Trust, Log: s.log, Metrics: s.metrics})
 }

@@ -53,9 +53,9 @@ func embed(c Config) (*embedded, error) {
 	options.NoSigs, options.DontListen = true, c.Listen == ""
 	options.CustomClientAuthentication = door
 	if c.Listen != "" {
-		address, err := net.ResolveTCPAddr("tcp", c.Listen)
+		address, err := tryPort(c.Listen)
 		if err != nil {
-			return nil, fmt.Errorf("--nats-listen: %w; give HOST:PORT, such as 127.0.0.1:4222", err)
+			return nil, fmt.Errorf("%w; give --nats-listen a free HOST:PORT, such as 127.0.0.1:4222", err)
 		}
 		if options.Port = cmp.Or(address.Port, server.RANDOM_PORT); address.IP != nil {
 			options.Host = address.IP.String()
@@ -83,6 +83,19 @@ func embed(c Config) (*embedded, error) {
 		return nil, fmt.Errorf("the embedded NATS cannot start: %s", *fatal)
 	}
 	return e, nil
+}
+
+// tryPort finds a port in use at once. The server would only after it has recovered its store.
+func tryPort(listen string) (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", listen)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return address, listener.Close()
 }
 
 func (e *embedded) connect(account string, options []nats.Option) (*nats.Conn, error) {
