@@ -23,6 +23,7 @@ type queue struct {
 	mu      sync.Mutex
 	waiting []*batch // all but the last are full
 	busy    int      // lanes
+	usual   int      // bytes of a recent array, which the next one is likely to need
 }
 
 type batch struct {
@@ -73,7 +74,7 @@ func (c *Client) enqueue(command []byte) (b *batch, place int) {
 	if b != nil && b.size < batchCommands && len(b.body)+len(command) < batchBytes {
 		b.body = append(b.body, ',')
 	} else {
-		b = &batch{body: append(make([]byte, 0, 512), '['), done: make(chan struct{})}
+		b = &batch{body: append(make([]byte, 0, q.usual+256), '['), done: make(chan struct{})}
 		q.waiting = append(q.waiting, b)
 		if q.busy < lanes {
 			q.busy++
@@ -109,6 +110,7 @@ func (q *queue) take() *batch {
 	}
 	b := q.waiting[0]
 	q.waiting[0], q.waiting = nil, q.waiting[1:]
+	q.usual = max(len(b.body), q.usual/2)
 	return b
 }
 

@@ -86,8 +86,8 @@ func (h *history) after(index int64) []*events.Entry {
 
 // holds reports whether e is one of the entries.
 func (h *history) holds(e *events.Entry) bool {
-	if e.I > h.newest() {
-		return false
+	if e.I >= h.newest() {
+		return h.game != nil && e.Hash == h.game.Last().Hash
 	}
 	from := h.after(e.I - 1)
 	return len(from) > 0 && from[0].Hash == e.Hash
