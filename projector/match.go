@@ -1,8 +1,13 @@
 package projector
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+
+	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/projector/mat"
 )
 
 // A Match is a row of the view rollbook.matches, and its games.
@@ -57,4 +62,28 @@ func (db *DB) Match(ctx context.Context, server, match string) (*Match, error) {
 		return nil, fmt.Errorf("%w: server %.64q has no game of match %.64q", ErrUnknownMatch, server, match)
 	}
 	return m, nil
+}
+
+// Transcript returns a match as a .mat file. The database names its games, and
+// entriesOf gives the entries of each. The error wraps [ErrInvalid] for a match
+// that has no moves, or more than [MaxLimit] games.
+func (db *DB) Transcript(ctx context.Context, server, match string, entriesOf func(context.Context, int64) ([]*events.Entry, error)) ([]byte, error) {
+	m, err := db.Match(ctx, server, match)
+	if err != nil {
+		return nil, err
+	}
+	if m.GameCount > MaxLimit {
+		return nil, invalidf("the match has %d games, more than %d; use rollbook export --format mat", m.GameCount, MaxLimit)
+	}
+	games := make([][]*events.Entry, len(m.Games))
+	for i, g := range m.Games {
+		if games[i], err = entriesOf(ctx, g.ID); err != nil {
+			return nil, err
+		}
+	}
+	var text bytes.Buffer
+	if err = mat.Write(&text, games); errors.Is(err, mat.ErrNoMoves) {
+		err = invalidf("%v", err)
+	}
+	return text.Bytes(), err
 }
