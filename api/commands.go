@@ -55,6 +55,9 @@ func (c *call) text() []byte {
 const smallBody = 1 << 10
 
 func (c *call) decode() (commands []events.Command, array bool, refusal *events.Refusal) {
+	if refusal := c.grow(len(c.body) * decodedCost); refusal != nil {
+		return nil, false, refusal
+	}
 	if len(c.body) > smallBody {
 		c.share.decoding <- struct{}{}
 		defer func() { <-c.share.decoding }()

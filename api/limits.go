@@ -39,11 +39,11 @@ func (l Limits) orDefaults() Limits {
 	}
 }
 
-// What a request is charged besides its body: for its goroutine, and for each
-// command as decoded, as an entry and as an answer.
+// What a request is charged besides its body.
 const (
-	requestCost = 8 << 10
-	commandCost = 2 << 10
+	requestCost = 8 << 10 // for its goroutine
+	commandCost = 2 << 10 // for each command, its entry and its answer
+	decodedCost = 6       // for each byte: the three of "", in a list decode into sixteen
 )
 
 // A budget counts something up to a limit, and never makes anyone wait.

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rollbook/rollbook/api"
+	"github.com/rollbook/rollbook/internal/testenv"
+)
+
+// peakMemory returns the most that the process has had in memory, in MiB.
+func (l *realLedger) peakMemory() (mib int) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", l.process.Process.Pid))
+	l.check(err)
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(peak, &mib)
+	l.check(err)
+	return mib >> 10
+}
+
+func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the peak of a process's memory is read from /proc")
+	}
+	t.Parallel()
+	l := newRealLedger(t)
+	l.serve()
+	rude, polite := l.run("token", "add", "rude", "--data", l.data), l.run("token", "add", "polite", "--data", l.data)
+	game := l.publish(polite, exampleSeal).I
+	idle := l.peakMemory()
+
+	feeds := testenv.Size(2000, 9000)
+	for i := range feeds {
+		path := fmt.Sprintf("/v1/games/%d/events", game)
+		if i%10 == 0 {
+			path = "/v1/events"
+		}
+		_, err := l.dial("GET %s HTTP/1.1\r\nHost: x\r\n\r\n", path).Read(make([]byte, 1))
+		l.check(err)
+	}
+	withFeeds := l.peakMemory()
+
+	var senders sync.WaitGroup
+	for _, body := range []string{
+		strings.Repeat("[", 1000),
+		strings.Repeat("[", api.MaxBody),
+		strings.Repeat(`{"play":`, api.MaxBody/8),
+		`{"kind":"seal","options":[` + strings.Repeat(`"",`, api.MaxBody/3-20) + `""]}`,
+		`{"kind":"seal","tags":[[` + strings.Repeat(`"",`, api.MaxBody/3-20) + `""],[]]}`,
+		strings.Repeat(" ", 4*api.MaxBody),
+	} {
+		for range testenv.Size(8, 100) {
+			senders.Go(func() {
+				if status, answer := l.call("/v1/events", rude, body); status != 400 && status != 413 && status != 429 && status != 0 {
+					t.Errorf("%.30s…: %d %.200s", body, status, answer)
+				}
+			})
+		}
+	}
+	senders.Wait()
+	withJunk := l.peakMemory()
+
+	almost := strings.Repeat(" ", api.MaxBody-1)
+	for range testenv.Size(100, 1000) {
+		conn := l.dial("POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n", rude, api.MaxBody)
+		_, _ = io.WriteString(conn, almost) // it may have been refused meanwhile
+	}
+	headless := l.dial("POST /v1/events HTTP/1.1\r\n")
+	l.publish(polite, `{"kind":"reveal","game":%d,"end":"abort"}`, game)
+
+	peak := l.peakMemory()
+	t.Logf("peak MiB: %d idle, %d with %d feeds, %d after oversized and nested bodies, %d with slow senders", idle, withFeeds, feeds, withJunk, peak)
+	if most := testenv.Size(400, 800); peak-idle > most && !raceDetector() {
+		t.Errorf("memory grew by more than %d MiB", most)
+	}
+	if testenv.Long() {
+		l.check(headless.SetReadDeadline(time.Now().Add(time.Minute)))
+		if _, err := io.ReadAll(headless); err != nil {
+			t.Errorf("a header that never ends is not cut off: %v", err)
+		}
+	}
+}
+
+// raceDetector reports whether this binary has it, and so several times the memory.
+func raceDetector() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
