@@ -36,7 +36,6 @@ It prints the flags that make rollbook init anchor a log in it.`,
 			if err != nil {
 				return err
 			}
-			defer listener.Close()
 			b, err := devbeacon.Open(dir, period, time.Now)
 			if err != nil {
 				return err

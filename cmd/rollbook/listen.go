@@ -2,46 +2,47 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net"
+	"log/slog"
 	"net/http"
 	"time"
+
+	"github.com/rollbook/rollbook/api"
 )
 
-// listen opens the address of --listen, and returns the URL that reaches it from
-// this machine.
-func listen(ctx context.Context, address string) (listener net.Listener, url string, err error) {
-	listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, "", fmt.Errorf("%w; give --listen a free HOST:PORT, or port 0 for any", err)
-	}
-	bound := *listener.Addr().(*net.TCPAddr)
-	if bound.IP.IsUnspecified() {
-		bound.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return listener, "http://" + bound.String(), nil
+// A port is an open address of --listen.
+type port struct {
+	server *api.Server
+	ctx    context.Context // never ends, so that requests can outlast a Ctrl-C
 }
 
-// serveHTTP serves until ctx ends, and then gives open requests a moment to finish.
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{
-		Handler:        handler,
-		ReadTimeout:    30 * time.Second,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
+// listen opens a port, and returns the URL that reaches it from this machine.
+func listen(ctx context.Context, address string) (p port, url string, err error) {
+	server, err := api.Listen(address, nil, slog.Default())
+	if err != nil {
+		return port{}, "", err
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	return port{server, context.WithoutCancel(ctx)}, server.URL(), nil
+}
+
+// Close gives open requests a moment to finish, and waits until the address is free.
+func (p port) Close() {
+	ctx, cancel := context.WithTimeout(p.ctx, 2*time.Second)
+	defer cancel()
+	p.server.Close(ctx)
 	select {
-	case err := <-failed:
-		return err
+	case <-p.server.Failed():
 	case <-ctx.Done():
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-	defer cancel()
-	if err := server.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+}
+
+// serveHTTP serves until ctx ends, and then closes the port.
+func serveHTTP(ctx context.Context, p port, handler http.Handler) error {
+	defer p.Close()
+	p.server.Start(handler)
+	select {
+	case err := <-p.server.Failed():
 		return err
+	case <-ctx.Done():
+		return nil
 	}
-	return server.Close()
 }

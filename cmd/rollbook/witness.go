@@ -66,7 +66,6 @@ func (f *witnessFlags) run(c *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
 	f.Log = slog.New(slog.NewTextHandler(c.ErrOrStderr(), nil))
 	server, err := witness.Open(ctx, f.Config)
 	if err != nil {
@@ -79,26 +78,11 @@ func (f *witnessFlags) run(c *cobra.Command) (err error) {
 }
 
 func (f *witnessFlags) connectDrand(ctx context.Context) (err error) {
-	if len(f.relays) == 0 {
-		if f.chain != "" {
-			return errors.New("--chain needs --drand, the URL of a relay that serves that chain")
-		}
+	if len(f.relays) == 0 && f.chain == "" {
 		return nil
 	}
-	f.Chain = beacon.Quicknet()
-	if f.chain != "" {
-		named, err := (&trustFlags{chains: []string{f.chain}}).load()
-		if err != nil {
-			return err
-		}
-		for _, url := range f.relays {
-			if f.Chain, err = relay.FetchChain(ctx, url, named.Chains[0]); err == nil {
-				break
-			}
-		}
-		if err != nil {
-			return err
-		}
+	if f.Chain, f.relays, err = chooseChain(ctx, cmp.Or(f.chain, beacon.Quicknet().Hash.String()), f.relays); err != nil {
+		return err
 	}
 	f.Beacons, err = relay.New(f.Chain, f.relays)
 	return err
