@@ -14,7 +14,10 @@ type Collector struct {
 	overall counts
 	cohorts map[cohortID]counts
 	tagged  int64
-	notes   []string
+
+	transcripts bool  // it has read match files
+	lost        int64 // their games that could not be followed
+	notes       []string
 }
 
 type cohortID struct {
@@ -101,6 +104,6 @@ func (c counts) take(t *Tally, in seats) {
 				c[k] += n
 			}
 		}
-		c[topicOpeningRolls.at(0)] += t.seats[seat][topicOpening.outcome(allWays/2, true)]
+		c[topicUntested.at(0)] += t.seats[seat][topicOpening.outcome(allWays/2, true)]
 	}
 }

@@ -52,7 +52,7 @@ func (o *Observer) observeRoll(e *events.Entry, g *verify.Game) Chances {
 	case e.Seat.Set:
 		return o.roll(position(g), e.Seat.V, e.Dice)
 	case e.Dice.Double():
-		o.note(topicOpeningRolls)
+		o.note(topicUntested)
 	case e.Dice[0] > e.Dice[1]:
 		o.opening(0)
 	default:

@@ -127,7 +127,10 @@ func (l *Labels) names(by Dimension, seat events.Seat) []string {
 	case ByPlayer:
 		return l.Players[seat : seat+1]
 	case ByHouse:
-		if l.House == events.Some(seat) {
+		switch {
+		case l.Scheme == "": // a match file, which does not say who is a bot
+			return nil
+		case l.House == events.Some(seat):
 			return []string{House}
 		}
 		return []string{Human}

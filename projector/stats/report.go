@@ -35,6 +35,8 @@ type Report struct {
 	Cohorts  []Cohort `json:"cohorts" doc:"By dimension; those with an alarm first, then the largest"`
 	Unlisted int      `json:"unlisted,omitempty" doc:"Further cohorts that were tested"`
 	Notes    []string `json:"notes,omitempty" doc:"What could not be used of match files"`
+
+	transcripts bool // which do not say how a game ended
 }
 
 // An Alarm names a test that failed, and its cohort unless that is the overall one.
@@ -111,7 +113,8 @@ func (c *Collector) Report() *Report {
 	r := &Report{
 		Games: overall.Games, Rolls: overall.Rolls, State: overall.State,
 		Tests: overallTests + cohortTests, Tagged: c.tagged, TaggedShare: share(c.tagged, overall.Games),
-		Notes: c.notes, Overall: overall, Alarms: overall.appendAlarms([]Alarm{}), Cohorts: make([]Cohort, 0, len(c.cohorts)),
+		Notes: c.allNotes(), transcripts: c.transcripts,
+		Overall: overall, Alarms: overall.appendAlarms([]Alarm{}), Cohorts: make([]Cohort, 0, len(c.cohorts)),
 	}
 	for id, counts := range c.cohorts {
 		cohort := judge(id, counts, level(cohortTests))
@@ -174,7 +177,7 @@ func judge(id cohortID, c counts, level float64) Cohort {
 		cohort.Results[i] = t.run(c, level, id == cohortID{})
 	}
 	doubles := cohort.Result(TestDoubles)
-	cohort.Rolls, cohort.State = doubles.Sample+count(topicOpeningRolls), doubles.State
+	cohort.Rolls, cohort.State = doubles.Sample+count(topicUntested), doubles.State
 	if slices.ContainsFunc(cohort.Results, func(r Result) bool { return r.State == StateAlarm }) {
 		cohort.State = StateAlarm
 	}

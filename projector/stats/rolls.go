@@ -115,7 +115,17 @@ func (r *recorder) roll(b *backgammon.Board, seat events.Seat, d events.Dice) Ch
 	if r.streak[seat]++; !d.Double() {
 		r.streak[seat] = 0
 	}
+	return r.inPosition(b, seat, d)
+}
 
+// unsure counts a roll whose effect can be trusted, but not its faces.
+func (r *recorder) unsure(b *backgammon.Board, seat events.Seat, d events.Dice) {
+	r.tally.seats[seat].add(topicUntested.at(0), 1)
+	r.previous, r.streak[seat] = events.Opt[int]{}, 0
+	r.inPosition(b, seat, d)
+}
+
+func (r *recorder) inPosition(b *backgammon.Board, seat events.Seat, d events.Dice) Chances {
 	c := chancesOf(b, seat, d)
 	r.try(topicEntering, seat, c.EnterWays, c.Entered)
 	r.try(topicHitting, seat, c.HitWays, c.CanHit)

@@ -53,7 +53,7 @@ func (r *Report) sentence() string {
 		return fmt.Sprintf("Alarm: %s of %s tests found more than chance explains. Fair dice do that in at most 1 report of 1,000.",
 			grouped(int64(len(r.Alarms))), grouped(int64(r.Tests)))
 	case StateTooSmall:
-		return fmt.Sprintf("No alarm, but the sample is too small to tell: it takes %s rolls after the openings, and there are %s.",
+		return fmt.Sprintf("No alarm, but the sample is too small to tell: it takes %s rolls that can be tested, and there are %s.",
 			grouped(manyRolls), grouped(r.Overall.Result(TestDoubles).Sample))
 	default:
 		return fmt.Sprintf("No alarm: none of %s tests found more than chance explains.", grouped(int64(r.Tests)))

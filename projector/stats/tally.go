@@ -19,7 +19,7 @@ const (
 	topicLapsed
 	topicOverdue
 	topicIdleDraws
-	topicOpeningRolls // those that nobody won; in a cohort, also those that it won
+	topicUntested // rolls in no test of the dice; also a topic of a seat
 
 	// The topics of a seat. Each has a counter for each roll, pair of rolls or outcome.
 	topicOpening

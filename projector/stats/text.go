@@ -2,6 +2,7 @@ package stats
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -45,7 +46,12 @@ func (r *Report) Explain() string {
 func (r *Report) table() string {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	row := func(cells ...string) { _, _ = fmt.Fprintln(w, strings.Join(cells, "\t")) } // a Builder never fails
+	row := func(cells ...string) {
+		if r.transcripts {
+			cells = slices.Delete(cells, len(cells)-5, len(cells)-1) // the four counts of how games ended
+		}
+		_, _ = fmt.Fprintln(w, strings.Join(cells, "\t")) // a Builder never fails
+	}
 	row("cohort", "games", "share", "rolls", "doubles", "pips", "entering (fair)", "hitting (fair)", "undecided", "lapsed", "overdue", "idle draws", "result")
 	for _, c := range append([]Cohort{r.Overall}, r.Cohorts...) {
 		observed := func(id TestID, withFair bool) string {
