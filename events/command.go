@@ -10,9 +10,10 @@ import (
 
 // Limits on what a game server sends.
 const (
-	MaxCommands   = 1000 // in one array
-	MaxPlayerSize = 256  // bytes of a player's name, before it becomes a pseudonym
-	MaxMoveText   = 256  // bytes of a play as text
+	MaxCommands    = 1000     // in one array
+	MaxCommandSize = 16 << 10 // bytes of one command, white space aside
+	MaxPlayerSize  = 256      // bytes of a player's name, before it becomes a pseudonym
+	MaxMoveText    = 256      // bytes of a play as text
 )
 
 // ByServer is the one value of [Command.By].

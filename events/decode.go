@@ -57,12 +57,24 @@ func decodeArray(body []byte) ([]Command, *Refusal) {
 	return commands, nil
 }
 
-var strictly = json.RejectUnknownMembers(true)
+var (
+	strictly    = json.RejectUnknownMembers(true)
+	errTooLarge = errors.New("too large")
+)
+
+func dropSpace(r rune) rune {
+	if r <= ' ' {
+		return -1
+	}
+	return r
+}
 
 func (c *Command) decode(object []byte) {
-	err := json.Unmarshal(object, c, strictly)
-	if err == nil {
-		return
+	err := errTooLarge
+	if len(object) <= MaxCommandSize || len(bytes.Map(dropSpace, object)) <= MaxCommandSize {
+		if err = json.Unmarshal(object, c, strictly); err == nil {
+			return
+		}
 	}
 	var head struct {
 		Kind Kind  `json:"kind"`
@@ -75,6 +87,9 @@ func (c *Command) decode(object []byte) {
 
 // explain words a decoding error without the value, which may be a seed.
 func (c *Command) explain(err error) *Refusal {
+	if errors.Is(err, errTooLarge) {
+		return Refusef(CodeTooLarge, "a command may have at most %d bytes", MaxCommandSize)
+	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return refuseSyntax(err)

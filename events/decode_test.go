@@ -53,15 +53,23 @@ func TestBadCommandsAreRefusedWithTheCause(t *testing.T) {
 		seal + `"players":["a","` + strings.Repeat("я", 129) + `"]}`: "players: expected 1 to 256",
 		seal + "\"players\":[\"a\",\"\xff\"]}":                       "not JSON",
 		seal + `"tags":[[[[[]]]]]}`:                                  "tags: expected a string",
-		strings.Repeat("[", 100_000):                                 "not JSON",
+		strings.Repeat("[", 10_001):                                  "not JSON",
 	} {
 		refusal := refusalOf(body)
 		if refusal == nil || refusal.Code != events.CodeInvalid || !strings.Contains(refusal.Detail, want) || strings.Contains(refusal.Detail, "5ec2e7") {
 			t.Errorf("%.70s: %v, want %q", body, refusal, want)
 		}
 	}
-	if refusal := refusalOf("[" + strings.Repeat("{},", events.MaxCommands) + "{}]"); refusal == nil || refusal.Status != 413 {
-		t.Errorf("a long array: %v", refusal)
+	for _, body := range []string{
+		"[" + strings.Repeat("{},", events.MaxCommands) + "{}]",
+		seal + `"options":[` + strings.Repeat(`"",`, events.MaxCommandSize/3) + `""]}`,
+	} {
+		if refusal := refusalOf(body); refusal == nil || refusal.Code != events.CodeTooLarge {
+			t.Errorf("%.70s: %v", body, refusal)
+		}
+	}
+	if refusal := refusalOf(seal + strings.Repeat(" ", 2*events.MaxCommandSize) + `"players":["a","b"]}`); refusal != nil {
+		t.Errorf("white space counts: %v", refusal)
 	}
 }
 

@@ -138,9 +138,6 @@ func (l *Ledger) adoptCheckpoint(ctx context.Context, before []byte) ([]byte, er
 	if err := l.checkRoot(ctx, c, "the writer"); err != nil {
 		return nil, err
 	}
-	if c.Size < l.archive.Tree().Head().N && c.Size > l.archive.Checkpoint().Size {
-		return c.Note, nil // its partial tiles were passed over, and a newer one is on its way
-	}
 	if err := l.remember(c); err != nil {
 		return nil, err
 	}
