@@ -57,6 +57,15 @@ func newBatch(from int64) *batch {
 	return &batch{from: from, sums: sums{}, seals: sealSet{}, touched: map[int64]*openGame{}, regraded: map[int64]string{}}
 }
 
+// next returns the batch that follows b, with room for about as many rows.
+func (b *batch) next() *batch {
+	next := newBatch(b.cursor.size)
+	for t := range b.tables {
+		next.tables[t].data = make([]byte, 0, len(b.tables[t].data)*5/4)
+	}
+	return next
+}
+
 // add takes a checked entry of a game.
 func (b *batch) add(e *events.Entry, g *verify.Game) {
 	// A sum holds each game as it is now, so the game's old tally comes out before it changes.

@@ -68,11 +68,11 @@ func TestTheManualsQueriesRunAsPrintedAndFindTheCheats(t *testing.T) {
 	// Without their limits, the queries on positions add up to the report's figures.
 	all := must(d.Stats(t.Context(), stats.Query{})).Overall
 	for id, sql := range map[stats.TestID]string{
-		stats.TestHitting:  `SELECT sum(shots), round(sum(hitting) / sum(shots), 6) FROM (` + hits + `) q`,
-		stats.TestEntering: `SELECT sum(tries), round(sum(entered) / sum(tries), 6) FROM (` + bar + `) q`,
-		stats.TestDoubles:  `SELECT sum(rolls), round(sum(doubles) / sum(rolls), 6) FROM (` + doubles + `) q`,
-		stats.TestBearOffDoubles:  `SELECT count(*), round(avg(is_double::int), 6) FROM rollbook.rolls WHERE bearing_off`,
-		stats.TestPips:     `SELECT count(*), round(avg(pips), 6) FROM rollbook.rolls WHERE NOT opening`,
+		stats.TestHitting:        `SELECT sum(shots), round(sum(hitting) / sum(shots), 6) FROM (` + hits + `) q`,
+		stats.TestEntering:       `SELECT sum(tries), round(sum(entered) / sum(tries), 6) FROM (` + bar + `) q`,
+		stats.TestDoubles:        `SELECT sum(rolls), round(sum(doubles) / sum(rolls), 6) FROM (` + doubles + `) q`,
+		stats.TestBearOffDoubles: `SELECT count(*), round(avg(is_double::int), 6) FROM rollbook.rolls WHERE bearing_off`,
+		stats.TestPips:           `SELECT count(*), round(avg(pips), 6) FROM rollbook.rolls WHERE NOT opening`,
 	} {
 		r := all.Result(id)
 		d.expect(strings.Replace(sql, "LIMIT 20", "", 1), fmt.Sprintf("(%d,%.6f)", r.Sample, r.Observed))

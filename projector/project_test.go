@@ -46,11 +46,11 @@ func TestManySmallRunsAndARebuildGiveTheSameRows(t *testing.T) {
 	d.expect(`SELECT sum(games), sum(won) - sum(lost) FROM rollbook.players`, fmt.Sprintf("(%d,0)", 2*len(l.Games)))
 
 	// Each entry but the genesis is in exactly one row.
-	entries := `SELECT game AS entry FROM rollbook.games UNION ALL SELECT reveal_entry FROM rollbook.games`
+	entries := []string{`SELECT game AS entry FROM rollbook.games`, `SELECT reveal_entry FROM rollbook.games`}
 	for _, name := range tableNames[:tableGames] {
-		entries += ` UNION ALL SELECT entry FROM rollbook_store.` + name
+		entries = append(entries, `SELECT entry FROM rollbook_store.`+name)
 	}
-	d.expect(`SELECT count(entry), count(DISTINCT entry), max(entry) FROM (`+entries+`) e`,
+	d.expect(`SELECT count(entry), count(DISTINCT entry), max(entry) FROM (`+strings.Join(entries, ` UNION ALL `)+`) e`,
 		fmt.Sprintf("(%[1]d,%[1]d,%[1]d)", l.Checkpoint.Size-1))
 }
 
@@ -111,12 +111,12 @@ func TestRepeatedSealsFailWhereverTheFirstOneIs(t *testing.T) {
 				return
 			}
 			// The first seal is in the same batch, in the one being written, or in Postgres.
-			switch k := len(commitments); {
-			case k%10 == 3:
+			switch k := len(commitments); k % 10 {
+			case 3:
 				e.Seal.Match = fmt.Sprint("m", k/20*10)
-			case k%10 == 7:
+			case 7:
 				e.Seal.Commitment = commitments[k/20*10]
-			case k%10 == 9:
+			case 9:
 				e.Seal.Server, e.Seal.Match = fmt.Sprint("other", k), "m0"
 			}
 			commitments = append(commitments, e.Seal.Commitment)

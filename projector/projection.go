@@ -185,7 +185,7 @@ func (p *projection) flush() error {
 	if err := p.await(); err != nil {
 		return err
 	}
-	p.writing, p.gathering, p.began = b, newBatch(at.size), time.Now()
+	p.writing, p.gathering, p.began = b, b.next(), time.Now()
 	p.fresh += at.size - b.from
 	go func(ctx context.Context) {
 		err := b.write(ctx, p.writer)

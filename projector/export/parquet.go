@@ -16,7 +16,7 @@ const rowGroup = 1 << 17
 const checkpointKey = "rollbook.checkpoint"
 
 type parquetEncoder struct {
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	rows   [1]parquet.Row
 }
 
@@ -29,7 +29,7 @@ func newParquet(w *bufio.Writer, columns []column, c trust.Checkpoint) encoder {
 	for _, c := range columns {
 		root.fields = append(root.fields, sorted[slices.IndexFunc(sorted, func(f parquet.Field) bool { return f.Name() == c.name })])
 	}
-	return &parquetEncoder{writer: parquet.NewWriter(w, parquet.NewSchema("rollbook", root),
+	return &parquetEncoder{writer: parquet.NewGenericWriter[any](w, parquet.NewSchema("rollbook", root),
 		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowGroup),
 		parquet.KeyValueMetadata(checkpointKey, string(c.Note)))}
 }

@@ -134,7 +134,9 @@ func dieColumn(name string, die int) column {
 	return column{name, integer, func(s *source) value { return positive(int(s.Dice[die])) }}
 }
 
-func tagsOf(s *events.Seal, seat events.Seat) value { return textValue(strings.Join(s.Tags[seat], " ")) }
+func tagsOf(s *events.Seal, seat events.Seat) value {
+	return textValue(strings.Join(s.Tags[seat], " "))
+}
 
 // ofGame, ofSeal, ofSeat and ofFault return columns that are null for a row that has no such thing.
 func ofGame(name string, k kind, of func(*source) value) column {

@@ -54,7 +54,7 @@ func TestATranscriptIsOneMatchInTheOrderOfItsNumbers(t *testing.T) {
 
 	gnubg := exec.CommandContext(t.Context(), testenv.Need(t, "gnubg"), "--tty", "--quiet", "--no-rc")
 	gnubg.Dir = t.TempDir()
-	gnubg.Env, gnubg.Stdin = []string{"HOME=" + gnubg.Dir, "LC_ALL=C"}, strings.NewReader("import mat m.mat\nshow score\n")
+	gnubg.Env, gnubg.Stdin = []string{"HOME=" + gnubg.Dir, "LC_ALL=C"}, strings.NewReader("set jacoby off\nimport mat m.mat\nshow score\n")
 	if err := os.WriteFile(filepath.Join(gnubg.Dir, "m.mat"), text, 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -13,9 +13,9 @@ import (
 type kind int
 
 const (
-	integer   kind = iota
+	integer kind = iota
 	boolean
-	timestamp      // Unix milliseconds
+	timestamp // Unix milliseconds
 	// Text is names of the protocol, words and base64, and starts with a letter or
 	// a digit. So it needs no escape in JSON or CSV, and is no formula in a spreadsheet.
 	text

@@ -61,7 +61,7 @@ func ask(ctx context.Context, url, sql string) (answer string, err error) {
 	if err != nil {
 		return "", err
 	}
-	defer conn.Close(ctx)
+	defer func() { _ = conn.Close(ctx) }()
 	err = conn.QueryRow(ctx, sql).Scan(&answer)
 	return answer, err
 }
