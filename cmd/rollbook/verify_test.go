@@ -13,8 +13,10 @@ import (
 	"testing"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
+	"github.com/rollbook/rollbook/projector/mat"
 )
 
 func TestVerifyAndAuditAtURLs(t *testing.T) {
@@ -52,6 +54,43 @@ func TestVerifyAndAuditAtURLs(t *testing.T) {
 	} {
 		stdout, stderr, status := runOnCases(t, nil, strings.Fields(strings.ReplaceAll(c.args, "URL", server.URL))...)
 		if output := strings.ReplaceAll(string(stdout)+stderr, server.URL, "URL"); status != c.status || !strings.Contains(output, c.want) {
+			t.Errorf("%s: exit status %d, %s", c.args, status, output)
+		}
+	}
+}
+
+func TestVerifyComparesATranscript(t *testing.T) {
+	record, err := verify.ParseRecord([]byte(projectText(t, "testdata", "conformance", "backgammon", "record.json")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	entries, _ := record.Parse()
+	var played strings.Builder
+	if err := mat.Write(&played, [][]*events.Entry{entries}); err != nil {
+		t.Fatal(err)
+	}
+	third := regexp.MustCompile(`(?m)^ *3\) +(\d\d):`).FindStringSubmatchIndex(played.String())
+	misremembered := []byte(played.String())
+	misremembered[third[2]] = '1' + (misremembered[third[2]]-'0')%6
+	path := filepath.Join(t.TempDir(), "match.mat")
+	for _, c := range []struct {
+		transcript, args string
+		status           int
+		want             string
+	}{
+		{played.String(), "backgammon/record.json", 0, "agrees with the record (rolls: 87, moves: 87, cube actions: 4)"},
+		{played.String(), "backgammon/record.json --json", 0, `"mat":{"agrees":true`},
+		{string(misremembered), "backgammon/record.json", 1, "differs from the record on line"},
+		{string(misremembered), "backgammon/record.json --json --require proven", 1, `"mat":{"agrees":false`},
+		{played.String(), "backgammon-live/record.json", 1, "disagree"},
+		{played.String(), "copy-framed/record.json", 1, "blames nobody"},
+		{"1. e4 e5", "backgammon/record.json", 2, "not a .mat transcript"},
+	} {
+		if err := os.WriteFile(path, []byte(c.transcript), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		stdout, stderr, status := runOnCases(t, nil, append([]string{"verify", "--mat", path}, strings.Fields(c.args)...)...)
+		if output := string(stdout) + stderr; status != c.status || !strings.Contains(output, c.want) {
 			t.Errorf("%s: exit status %d, %s", c.args, status, output)
 		}
 	}

@@ -173,6 +173,6 @@ func (r Result) explainLimits(p *prose.Page) {
 	if end := r.Game.End; end == events.EndAbort || end == events.EndExpired || end == events.EndTimeout {
 		p.Item("Why the game ended early. The seed's holder sees a roll first, and can stop a game rather than show it.")
 	}
-	p.Item("That this is the game that you played: compare your own transcript, with --mat.")
+	p.Item("That this is the game that you played: only your own transcript shows that, with --mat.")
 	p.Item("That the log has no second line of entries for this game: `rollbook audit` shows that.")
 }
