@@ -36,10 +36,10 @@ const (
 
 // A DB is a database of read models. It is safe for concurrent use.
 type DB struct {
-	pool     *pgxpool.Pool
-	logKey   string
-	longRead chan struct{}                // full while one runs
-	refusal  atomic.Pointer[RefusalError] // set while the rows are known not to be this log's
+	pool      *pgxpool.Pool
+	logKey    string
+	longReads chan struct{}                // holds a token for each that runs
+	refusal   atomic.Pointer[RefusalError] // set while the rows are known not to be this log's
 }
 
 // Open checks a Postgres URL, and connects only when it must. Reads are answered
@@ -63,7 +63,7 @@ func Open(url, logKey string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{pool: pool, logKey: logKey, longRead: make(chan struct{}, 1)}, nil
+	return &DB{pool: pool, logKey: logKey, longReads: make(chan struct{}, max(config.MaxConns/2, 1))}, nil
 }
 
 // Close ends the reads' connections.
@@ -76,7 +76,7 @@ type view struct {
 	newest time.Time // the time of the last of them
 }
 
-// read runs f on one snapshot, within a deadline. Any failure is [ErrUnavailable].
+// read runs f on one snapshot, within a deadline. Any failure but [ErrInvalid] is [ErrUnavailable].
 func (db *DB) read(ctx context.Context, f func(context.Context, view) error) error {
 	if refusal := db.refusal.Load(); refusal != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, refusal)
@@ -96,8 +96,8 @@ func (db *DB) read(ctx context.Context, f func(context.Context, view) error) err
 		return f(bounded, v)
 	})
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.Is(err, ErrInvalid):
+		return err
 	case ctx.Err() != nil:
 		return ctx.Err()
 	default:

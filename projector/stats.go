@@ -9,18 +9,25 @@ import (
 	"github.com/rollbook/rollbook/projector/stats"
 )
 
+// The limits of a query that needs players. Anyone may ask a ledger for one.
+var (
+	mostGames   = 100_000
+	mostPlayers = 10_000
+)
+
 // Stats returns the report that the log itself gives for a query, as far as the
 // database has come. Its cost does not grow with the log, unless the query has a
-// player or is by player: then it adds up one tally for each game that it covers.
+// player or is by player: then it adds up one tally for each game that it covers,
+// and past 100,000 games or 10,000 players the error wraps [ErrInvalid].
 func (db *DB) Stats(ctx context.Context, q stats.Query) (*stats.Report, error) {
 	if _, err := stats.ParseDimension(string(q.By)); err != nil {
 		return nil, invalidf("%v", err)
 	}
-	if q.By == stats.ByPlayer && q.Player == "" {
+	if q.NeedsPlayers() {
 		// These take turns, so that they cannot hold every connection.
 		select {
-		case db.longRead <- struct{}{}:
-			defer func() { <-db.longRead }()
+		case db.longReads <- struct{}{}:
+			defer func() { <-db.longReads }()
 		case <-time.After(readTimeout):
 			return nil, ErrUnavailable
 		case <-ctx.Done():
@@ -44,12 +51,12 @@ func (v view) gather(ctx context.Context, q *stats.Query, c *stats.Collector) er
 	if err != nil {
 		return err
 	}
-	// A server's labels start with its name and a space, which sorts just before "!".
 	args := pgx.NamedArgs{
 		"from": from, "to": to, "now": v.newest, "player": nameOrNull(q.Player), "server": nameOrNull(q.Server),
 	}
 	games, players, ofServer := `rollbook_store.tallies`, `'', ''`, ``
 	if q.Server != "" {
+		// A server's labels start with its name and a space, which sorts just before "!".
 		ofServer = ` AND labels > @server AND labels < @server || '!'`
 	}
 	where, sizes := ` WHERE game >= @from AND game < @to`+ofServer, shifts
@@ -58,6 +65,11 @@ func (v view) gather(ctx context.Context, q *stats.Query, c *stats.Collector) er
 	}
 	if q.Player != "" {
 		where += ` AND (player0 = @player OR player1 = @player)`
+	}
+	if q.NeedsPlayers() {
+		if err := v.checkLimits(ctx, q, games+where, args); err != nil {
+			return err
+		}
 	}
 
 	overdue := `SELECT labels, ` + players + `, NULL::bytea, count(*) FROM ` + games + where + ` AND deadline < @now GROUP BY 1, 2, 3`
@@ -75,6 +87,20 @@ func (v view) gather(ctx context.Context, q *stats.Query, c *stats.Collector) er
 		}
 	}
 	return nil
+}
+
+func (v view) checkLimits(ctx context.Context, q *stats.Query, chosen string, args pgx.NamedArgs) error {
+	var games, players int
+	args["limit"] = mostGames + 1
+	err := v.QueryRow(ctx, `
+		SELECT count(*) / 2, count(DISTINCT player)
+		FROM (SELECT player0, player1 FROM `+chosen+` LIMIT @limit) games, LATERAL (VALUES (player0), (player1)) seats (player)`,
+		args).Scan(&games, &players)
+	if err == nil && (games > mostGames || q.Player == "" && players > mostPlayers) {
+		return invalidf("statistics of players cover at most %d games and %d players; narrow them by server, since and until, or run rollbook stats on the log",
+			mostGames, mostPlayers)
+	}
+	return err
 }
 
 // firstGame returns the id of the first game that was sealed at or after a time.

@@ -1,6 +1,8 @@
 package projector
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -59,6 +61,29 @@ func TestFiguresFromPostgresEqualThoseFromTheLog(t *testing.T) {
 		}
 		if all := got.Overall; i == 0 && (got.Games != int64(len(l.Games)) || min(all.Overdue, all.Lapsed, all.Open, got.Tagged) == 0) {
 			t.Errorf("the log lacks a kind of game: %d games, %d overdue, %d lapsed", got.Games, all.Overdue, all.Lapsed)
+		}
+	}
+}
+
+func TestStatisticsOfPlayersAreRefusedPastTheirLimits(t *testing.T) {
+	d := newDatabase(t)
+	d.fill(configOf(logtest.Build(t, logtest.Config{Games: 3, Rules: events.RulesDice, Seal: func(k int, c *events.Command) string {
+		c.Players = &[2]string{"bot", fmt.Sprint("p", k)}
+		return ""
+	}})))
+	all, byPlayer, bot := stats.Query{}, stats.Query{By: stats.ByPlayer}, stats.Query{Player: "bot"}
+	for _, c := range []struct {
+		games, players int
+		query          stats.Query
+		want           error
+	}{
+		{3, 4, byPlayer, nil}, {2, 4, byPlayer, ErrInvalid}, {3, 3, byPlayer, ErrInvalid},
+		{3, 1, bot, nil}, {2, 4, bot, ErrInvalid}, {1, 1, all, nil}, {3, 4, stats.Query{By: "luck"}, ErrInvalid},
+	} {
+		set(t, &mostGames, c.games)
+		set(t, &mostPlayers, c.players)
+		if _, err := d.Stats(t.Context(), c.query); !errors.Is(err, c.want) || errors.Is(err, ErrUnavailable) {
+			t.Errorf("%+v: %v", c, err)
 		}
 	}
 }
