@@ -30,8 +30,9 @@ func projectedSite(t testing.TB, log *logtest.Log) *site {
 
 // annsGames seats ann in every game. Each match has two games, both sealed at 0–0.
 func annsGames(k int, c *events.Command) string {
-	c.Match, c.Number, c.Players = fmt.Sprint("m", k/2), int64(k%2+1), []string{"ann", fmt.Sprint("guest", k/2)}
-	c.Length, c.Score = 99, []int64{0, 0}
+	c.Match, c.Number = fmt.Sprint("m", k/2), int64(k%2+1)
+	c.Players = &[2]string{"ann", fmt.Sprint("guest", k/2)}
+	c.Length, c.Score = new(99), new([2]int64)
 	return ""
 }
 

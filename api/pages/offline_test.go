@@ -70,7 +70,7 @@ func TestOfflineConformance(t *testing.T) {
 		Args []string `json:"args"`
 		Want struct {
 			Verdict    string   `json:"verdict"`
-			Precedence string   `json:"precedence"`
+			Precedence any      `json:"precedence"` // an audit has counts here
 			Faults     []string `json:"fault"`
 		} `json:"want"`
 	}
@@ -101,7 +101,7 @@ func TestOfflineConformance(t *testing.T) {
 				t.Errorf("%s: got %+v, want %+v", c.Name, got, want)
 			}
 		default:
-			if got != (outcome{Verdict: want.Verdict, Precedence: want.Precedence}) {
+			if got.Verdict != want.Verdict || got.Precedence != want.Precedence {
 				t.Errorf("%s: got %+v, want %+v", c.Name, got, want)
 			}
 		}

@@ -74,13 +74,16 @@ func (s *site) catchUp() {
 	ctx := s.t.Context()
 	source, err := tiles.Open(s.Dir)
 	check(s.t, err)
-	var indexes []int64
-	for i := s.archive.Size(); i < s.Checkpoint.Size; i++ {
-		indexes = append(indexes, i)
+	tree := source.Tree(s.Checkpoint.Tree())
+	for s.archive.Size() < s.Checkpoint.Size {
+		bundle, err := tree.Bundle(ctx, s.archive.Size()/tiles.Width)
+		check(s.t, err)
+		for _, raw := range bundle[s.archive.Size()%tiles.Width:] {
+			e, err := events.Parse(raw)
+			check(s.t, err)
+			s.archive.Append([]*events.Entry{e})
+		}
 	}
-	entries, err := source.Tree(s.Checkpoint.Tree()).Entries(ctx, indexes)
-	check(s.t, err)
-	s.archive.Append(entries)
 	_, err = s.archive.Flush(ctx, s.Checkpoint.Size)
 	check(s.t, err)
 	check(s.t, s.archive.Publish(ctx, s.Checkpoint, true))
