@@ -113,6 +113,7 @@ func (s *site) get(path string, headers ...string) answer {
 	s.t.Helper()
 	request, err := http.NewRequest(http.MethodGet, s.URL+path, nil)
 	check(s.t, err)
+	request.Header.Set("Accept", "text/html, */*")
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}

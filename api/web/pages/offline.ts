@@ -18,6 +18,8 @@ const report = new Report();
 const chainInput = find("#chain", HTMLInputElement);
 const about = find("#about", HTMLElement);
 
+const textOf = async (file: Blob) => decodeText(new Uint8Array(await file.arrayBuffer()));
+
 /** A file that is picked, dropped or pasted. The way that was used last counts. */
 class Source {
   readonly #picker: HTMLInputElement;
@@ -54,15 +56,20 @@ class Source {
     if (file === undefined) return this.#area.value.trim() || undefined;
     if (file.size > MAX_RECORD_SIZE)
       throw new Unreadable(this.name, `it has over ${MAX_RECORD_SIZE >> 20} MiB`);
-    const bytes = await file.arrayBuffer().catch(() => {
+    return textOf(file).catch(() => {
       throw new Unreadable(this.name, "the file cannot be opened; pick it again");
     });
-    return decodeText(new Uint8Array(bytes));
   }
 }
 
 const record = new Source("record");
 const policy = new Source("policy");
+
+/** Tells a dropped policy from a record by its first line. A folder counts as a record, and cannot be opened. */
+async function sourceOf(file: File): Promise<Source> {
+  const start = await textOf(file.slice(0, 4096)).catch(() => "");
+  return /^\s*(#|(log|witness|quorum)\s)/.test(start) ? policy : record;
+}
 
 async function readTrust(): Promise<Trust> {
   const chains = chainInput.value
@@ -149,19 +156,11 @@ find("#language", HTMLButtonElement).addEventListener("click", () =>
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", async (event) => {
   const files = [...(event.dataTransfer?.files ?? [])];
-  if (files.length === 0 || event.target instanceof HTMLInputElement) return;
+  if (files.length === 0 || (event.target instanceof HTMLInputElement && event.target.type === "file"))
+    return;
   event.preventDefault();
-  for (const file of files) {
-    const start = decodeText(
-      new Uint8Array(
-        await file
-          .slice(0, 4096)
-          .arrayBuffer()
-          .catch(() => new ArrayBuffer(0)),
-      ),
-    );
-    (/^\s*(#|(log|witness|quorum)\s)/.test(start) ? policy : record).drop(file);
-  }
+  const sources = await Promise.all(files.map(sourceOf));
+  for (const [at, file] of files.entries()) sources[at]?.drop(file);
 });
 addEventListener("paste", (event) => {
   const text = event.clipboardData?.getData("text");

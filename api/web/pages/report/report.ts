@@ -58,10 +58,7 @@ export class Report {
       this.#body.replaceChildren();
       this.#sections = undefined;
     }
-    this.#say(
-      { verdict, precedence, fault: fault?.code },
-      ...wordVerdict(result, story?.faultyRoll?.n, live),
-    );
+    this.#say({ verdict, precedence, fault: fault?.code }, ...wordVerdict(result, story, live));
   }
 
   async #tell(story: Story): Promise<void> {
@@ -70,7 +67,17 @@ export class Report {
       const [steps, grade] = [html("section", { id: "steps" }), html("section", { id: "grade" })];
       const [rolls, replay] = [new Rolls(), new Replay(seal.rules === "backgammon")];
       this.#sections = { seal: seal.hash, steps, rolls, replay, grade };
-      fill(this.#body, steps, rolls.element, replay.element, grade);
+      const jump = (to: "steps" | "rolls" | "replay" | "grade") =>
+        html("a", { href: `#${to}` }, t(`jump.${to}`));
+      const jumps = html(
+        "nav",
+        { class: "jumps" },
+        jump("steps"),
+        jump("rolls"),
+        jump("replay"),
+        jump("grade"),
+      );
+      fill(this.#body, jumps, steps, rolls.element, replay.element, grade);
     }
     const { steps, rolls, replay, grade } = this.#sections;
     const [told] = await Promise.all([timeline(story), rolls.show(story)]);

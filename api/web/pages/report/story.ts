@@ -1,6 +1,6 @@
 import { commit, type Derivation } from "../../src/dice.js";
 import { cupOf, type Draw, isComplete, SCHEME } from "../../src/draw.js";
-import type { Chain, Entry, Roll } from "../../src/entry.js";
+import type { Chain, Entry, Reveal, Roll } from "../../src/entry.js";
 import type { Game } from "../../src/game.js";
 import type { Result } from "../../src/verify.js";
 
@@ -17,7 +17,7 @@ export class Story {
   /** The entry at fault. */
   readonly culprit: Entry | undefined;
   readonly rolls: readonly Roll[];
-  readonly #entries: readonly Entry[];
+  readonly reveal: Reveal | undefined;
 
   constructor(
     readonly result: Result,
@@ -25,9 +25,10 @@ export class Story {
     readonly chain: Chain,
   ) {
     const signed = result.copy?.entries ?? [];
-    this.#entries = signed.length > game.entries.length ? signed : game.entries;
-    this.culprit = this.#entries.find(({ i }) => i === result.fault?.entry);
-    this.rolls = this.#entries.filter((entry) => entry.kind === "roll");
+    const entries = signed.length > game.entries.length ? signed : game.entries;
+    this.culprit = entries.find(({ i }) => i === result.fault?.entry);
+    this.rolls = entries.filter((entry) => entry.kind === "roll");
+    this.reveal = entries.find((entry) => entry.kind === "reveal");
   }
 
   get perRoll(): boolean {
@@ -45,7 +46,7 @@ export class Story {
   /** The seed that the log shows for the first draw, be it the true one or not. */
   get firstSeed(): string | undefined {
     const first = this.perRoll ? this.rolls[0] : undefined;
-    return (first ?? this.#entries.find((entry) => entry.kind === "reveal"))?.seed;
+    return (first ?? this.reveal)?.seed;
   }
 
   /** Works out the rolls from the place `from` on. */

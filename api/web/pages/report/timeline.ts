@@ -10,7 +10,7 @@ import { clock, type Key, t } from "./words.js";
 interface Step {
   readonly title: Key;
   readonly why: string;
-  readonly state: "done" | "waiting" | "skipped";
+  readonly state: "done" | "waiting" | "going" | "skipped" | "unchecked";
   /** The kinds of entry whose fault is this step's. */
   readonly kinds: readonly Entry["kind"][];
   readonly at?: Entry;
@@ -18,11 +18,12 @@ interface Step {
 }
 
 export async function timeline(story: Story): Promise<Child[]> {
-  const { game, chain, rolls, perRoll, firstSeed, culprit } = story;
-  const { seal, draws, reveal } = game;
+  const { game, chain, rolls, perRoll, firstSeed, culprit, faultyRoll, reveal, result } = story;
+  const { seal, draws } = game;
   const draw = draws[0] ?? game.draw;
   const anchored = SCHEME[seal.scheme].anchored || namedRound(draw) !== undefined;
-  const state = (done: boolean) => (done ? "done" : reveal ? "skipped" : "waiting");
+  const state = (done: boolean) =>
+    done ? "done" : result.fault ? "unchecked" : reveal ? "skipped" : "waiting";
   const steps: Step[] = [
     {
       title: "step.sealed",
@@ -51,14 +52,14 @@ export async function timeline(story: Story): Promise<Child[]> {
     {
       title: reveal ? "step.played" : "step.playing",
       why: t("step.played.why", { n: rolls.length }),
-      state: state(rolls.length > 0),
+      state: game.n > 1 && !reveal && !result.fault && !game.lapse ? "going" : state(game.n > 1),
       kinds: ["roll", "move", "cube"],
       values: [await values.binding(seal, draw)],
     },
     {
       title: "step.revealed",
       why: t("step.revealed.why"),
-      state: state(firstSeed !== undefined),
+      state: state(draw.seed !== undefined || result.fault?.code === "dice"),
       kinds: ["reveal", "lapse"],
       at: (perRoll && rolls[0]) || reveal,
       values: [values.seed(firstSeed)],
@@ -66,11 +67,12 @@ export async function timeline(story: Story): Promise<Child[]> {
   ];
   const item = (step: Step) => {
     const shown = culprit && step.kinds.includes(culprit.kind) ? "failed" : step.state;
-    const label = shown === "done" && step.at ? clock(step.at.t) : t(`step.${shown}`);
+    const when = shown === "done" && step.at && clock(step.at.t);
+    const where = shown === "failed" && faultyRoll && t("step.failedAt", { roll: faultyRoll.n });
     return html(
       "li",
       { class: shown },
-      html("h3", {}, t(step.title), " ", html("small", {}, label)),
+      html("h3", {}, t(step.title), " ", html("small", {}, when || where || t(`step.${shown}`))),
       html("p", {}, step.why),
       values.list(...step.values),
     );
