@@ -66,6 +66,9 @@ func TestSearchAndMatch(t *testing.T) {
 	if page := s.get(fmt.Sprint("/games?q=", s.Games[5])); page.path != fmt.Sprint("/games/", s.Games[5]) {
 		t.Errorf("the search for a game's id led to %s", page.path)
 	}
+	if verified, failed := found("/games?verdict=verified"), found("/games?verdict=failed"); verified != 40 || failed != 0 {
+		t.Errorf("found %d verified games and %d failed", verified, failed)
+	}
 	s.get("/games?q=ann&by=player&cursor=x").expect(t, http.StatusBadRequest)
 
 	const markup = `"><script>alert(1)</script>`

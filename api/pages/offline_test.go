@@ -136,7 +136,7 @@ func TestOfflineInput(t *testing.T) {
 	eval[bool](b, `const dataTransfer = new DataTransfer();
 		for (const text of [%s, %s]) dataTransfer.items.add(new File([text], "file"));
 		document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))`, quoted(t, policy), quoted(t, record))
-	b.expect(proven)
+	b.await(`$("#verdict").dataset.precedence === "proven"`)
 
 	b.enter("#chain", "quicknet")
 	b.expect(outcome{Verdict: "unreadable"})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/rollbook/rollbook/ledger/archive"
@@ -13,10 +15,14 @@ import (
 const gamesOnPage = 30
 
 type searchPage struct {
-	Query  string
-	Game   []row // the one whose id is the query
-	Groups []group
+	Query   string
+	Verdict string // that all games must have, if any
+	Game    []row  // the one whose id is the query
+	Groups  []group
 }
+
+// Verdicts returns those that the reader may narrow the search to. The first is any.
+func (searchPage) Verdicts() []string { return []string{"", "verified", "open", "withheld", "failed"} }
 
 // A group is a page of the games whose match, or one of whose players, is the query.
 type group struct {
@@ -29,14 +35,14 @@ type group struct {
 // at once. The later pages of one group have by and cursor.
 func (s *site) search(r *http.Request) (page, error) {
 	params := r.URL.Query()
-	p := searchPage{Query: strings.TrimSpace(params.Get("q"))}
+	p := searchPage{Query: strings.TrimSpace(params.Get("q")), Verdict: params.Get("verdict")}
 	var err error
 	if params.Get("by") == "" {
 		if p.Game, err = s.gameNamed(r.Context(), p.Query); err != nil {
 			return page{}, err
 		}
 	}
-	p.Groups, err = s.groups(r.Context(), p.Query, params.Get("by"), params.Get("cursor"))
+	p.Groups, err = s.groups(r.Context(), p.Query, params)
 	if len(p.Game) > 0 && len(p.Groups) == 0 {
 		return page{redirect: p.Game[0].Path()}, nil // also with no database
 	}
@@ -58,7 +64,7 @@ func (s *site) gameNamed(ctx context.Context, query string) ([]row, error) {
 }
 
 // groups returns those that have games.
-func (s *site) groups(ctx context.Context, query, only, cursor string) ([]group, error) {
+func (s *site) groups(ctx context.Context, query string, params url.Values) ([]group, error) {
 	if s.DB == nil {
 		return nil, errNoDatabase
 	}
@@ -66,14 +72,16 @@ func (s *site) groups(ctx context.Context, query, only, cursor string) ([]group,
 	if server, match, ok := strings.Cut(query, "/"); ok && server != "" {
 		filters["match"] = projector.Filter{Server: server, Match: match}
 	}
-	kinds := []string{"match", "player"}
-	if _, ok := filters[only]; ok || query == "" {
+	kinds, only := []string{"match", "player"}, params.Get("by")
+	if query == "" {
+		kinds = []string{""}
+	} else if slices.Contains(kinds, only) {
 		kinds = []string{only}
 	}
 	var groups []group
 	for _, by := range kinds {
 		filter := filters[by]
-		filter.Cursor, filter.Limit = cursor, gamesOnPage
+		filter.Verdict, filter.Cursor, filter.Limit = params.Get("verdict"), params.Get("cursor"), gamesOnPage
 		found, err := s.DB.Search(ctx, filter)
 		if err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ export class Story {
     readonly chain: Chain,
   ) {
     const signed = result.copy?.entries ?? [];
-    const entries = signed.length > game.entries.length ? signed : game.entries;
+    const entries: readonly Entry[] = signed.length > game.entries.length ? signed : game.entries;
     this.culprit = entries.find(({ i }) => i === result.fault?.entry);
     this.rolls = entries.filter((entry) => entry.kind === "roll");
     this.reveal = entries.find((entry) => entry.kind === "reveal");
