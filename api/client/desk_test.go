@@ -61,7 +61,7 @@ func (d *desk) reload() {
 	device := must(client.NewDevice(client.DeviceConfig{
 		Store: d.store, Chain: &d.chain,
 		Now:    func() time.Time { return time.UnixMilli(d.now) },
-		Report: func(_ *client.Table, f *client.Finding) { d.reported <- f },
+		Report: func(t *client.Table, f *client.Finding) { _ = t.Wait(); d.reported <- f },
 	}))
 	d.table = must(device.Sit(d.terms, me, myKey))
 }

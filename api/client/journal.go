@@ -72,7 +72,7 @@ func (t *Table) relive(line []byte) error {
 		return err
 	}
 	switch {
-	case t.alarm != nil:
+	case t.stopped():
 	case n.Entry != nil:
 		return t.take(n.Entry, n.Held)
 	case n.Sent != nil && n.Sent.Check() == nil:

@@ -30,7 +30,7 @@ func (t *Table) Receive(entries ...*events.Entry) error {
 func (t *Table) receive(entries []*events.Entry) error {
 	now := t.device.config.Now().UnixMilli()
 	for _, e := range entries {
-		if t.alarm != nil {
+		if t.stopped() {
 			return nil
 		}
 		if e == nil {

@@ -94,11 +94,13 @@ func (t *Table) gaveValue() bool {
 	return g.PerRoll() && t.sent[step{events.KindContribution, g.N()}] != nil
 }
 
+func (t *Table) stopped() bool { return t.alarm != nil }
+
 func (t *Table) find(kind FindingKind, entry int64, format string, args ...any) {
-	f := &Finding{kind, entry, fmt.Sprintf(format, args...)}
-	if t.alarm != nil {
+	if t.stopped() {
 		return
 	}
+	f := &Finding{kind, entry, fmt.Sprintf(format, args...)}
 	if f.IsAlarm() {
 		t.alarm = f
 		t.journal.add(note{Alarm: f})
@@ -139,22 +141,22 @@ type slowCheck struct {
 }
 
 func (t *Table) checkSlowly() {
-	for {
-		t.mu.Lock()
+	t.mu.Lock()
+	defer t.release()
+	for len(t.slow) > 0 {
 		checks := t.slow
-		t.slow, t.checking = nil, len(checks) > 0
-		t.idle.Broadcast()
+		t.slow = nil
 		t.mu.Unlock()
-		if len(checks) == 0 {
-			return
-		}
-		if i := slices.IndexFunc(checks, func(c slowCheck) bool { return !c.holds() }); i >= 0 {
-			t.mu.Lock()
-			t.find(AlarmFault, checks[i].entry, "entry %d: %s", checks[i].entry, checks[i].flaw)
+		failed := slices.IndexFunc(checks, func(c slowCheck) bool { return !c.holds() })
+		t.mu.Lock()
+		if failed >= 0 {
+			c := checks[failed]
+			t.find(AlarmFault, c.entry, "entry %d: %s", c.entry, c.flaw)
 			_ = t.settle() // an alarm that is not saved is found again after a reload
-			t.release()
 		}
 	}
+	t.checking = false
+	t.idle.Broadcast()
 }
 
 // later puts off the slow checks of one entry.

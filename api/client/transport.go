@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -57,10 +58,10 @@ func newTransport(config *Config) (transport, error) {
 // refusalIn returns the refusal that body is, or nil.
 func refusalIn(body []byte) *events.Refusal {
 	var r events.Refusal
-	if len(body) == 0 || body[0] != '{' || json.Unmarshal(body, &r) != nil || r.Code == "" || r.Status == 0 {
-		return nil
+	if bytes.HasPrefix(body, []byte("{")) && json.Unmarshal(body, &r) == nil && r.Code != "" && r.Status != 0 {
+		return &r
 	}
-	return &r
+	return nil
 }
 
 // decode takes an answer that it cannot read for one that was damaged on its way.

@@ -43,7 +43,7 @@ func Run(ctx context.Context, config Config) (err error) {
 	if d.world, err = openWorld(ctx, &config); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.world.close()) }()
+	defer func() { err = errors.Join(err, d.close()) }()
 	if d.site, err = openSite(ctx, d.world); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -17,38 +18,45 @@ import (
 // atOnce is the number of matches in play. Most of them wait for a round.
 const atOnce = 512
 
+// schemes take turns in this order, the quickest first.
+var schemes = []events.Scheme{events.SchemeLive, events.SchemeSealed, events.SchemeCorrespondence}
+
 // playAndVerify plays the games, shows the verdict on the first of each scheme,
 // and audits the log.
 func (d *demo) playAndVerify(ctx context.Context) error {
+	// Played alone, so that the first verdict does not wait for a crowd.
+	if err := d.play(ctx, 0); err != nil {
+		return err
+	}
 	all, playing := errgroup.WithContext(ctx)
 	all.SetLimit(atOnce)
-	for k := 0; k < max(d.Games, len(events.Schemes)) && playing.Err() == nil; k++ {
-		m := d.match(k)
-		all.Go(func() error {
-			games, err := d.site.Play(playing, m)
-			if err != nil || k >= len(events.Schemes) {
-				return err
-			}
-			return d.showVerdict(playing, games[0])
-		})
+	for k := 1; k < max(d.Games, len(schemes)) && playing.Err() == nil; k++ {
+		all.Go(func() error { return d.play(playing, k) })
+		if k%1000 == 0 {
+			d.print("  %d of %d games have begun\n", k, d.Games)
+		}
 	}
-	if err := all.Wait(); err != nil {
+	if err := errors.Join(all.Wait(), ctx.Err()); err != nil {
 		return err
 	}
 	return d.audit(ctx)
 }
 
-// match returns the demo's match k. The first three are one of each scheme.
-func (d *demo) match(k int) sim.Match {
-	m := d.site.next(events.Schemes[k%len(events.Schemes)])
-	m.Signed = m.Signed || k < len(events.Schemes)
+// play plays the demo's match k.
+func (d *demo) play(ctx context.Context, k int) error {
+	m, shown := d.site.next(schemes[k%len(schemes)]), k < len(schemes)
+	m.Signed = m.Signed || shown
 	switch {
 	case m.Scheme == events.SchemeCorrespondence: // each roll takes a round, so a whole game takes minutes
 		m.Strategies = [2]sim.Strategy{newHasty(m.Seed), newHasty(m.Seed + 1)}
-	case m.Scheme == events.SchemeLive && k < 2*len(events.Schemes):
+	case k == len(schemes): // for the page of a match
 		m.Length = 5
 	}
-	return m
+	games, err := d.site.Play(ctx, m)
+	if err != nil || !shown {
+		return err
+	}
+	return d.showVerdict(ctx, games[0])
 }
 
 // showVerdict has a player's device check a game's record.

@@ -107,10 +107,10 @@ const pace = 1500 * time.Millisecond
 // keepPlaying has two whole games of each scheme in play until ctx ends.
 func (s *site) keepPlaying(ctx context.Context, log *slog.Logger) {
 	var tables sync.WaitGroup
-	for i := range 2 * len(events.Schemes) {
+	for i := range 2 * len(schemes) {
 		tables.Go(func() {
 			for ctx.Err() == nil {
-				m := s.next(events.Schemes[i%len(events.Schemes)])
+				m := s.next(schemes[i%len(schemes)])
 				m.Pace = pace
 				if _, err := s.Play(ctx, m); err != nil && ctx.Err() == nil {
 					log.Warn("a simulated game broke off", "error", err)

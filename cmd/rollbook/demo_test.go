@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/internal/testenv"
 )
@@ -21,6 +22,7 @@ func TestDemo(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("it pastes commands into sh, and sends an interrupt")
 	}
+	testenv.Need(t, "curl")
 	t.Parallel()
 	data := filepath.Join(t.TempDir(), "it's a demo")
 	demo := rollbook(t, "demo", "--data", data, "--listen", "127.0.0.1:0", "--games", "4")
@@ -40,6 +42,14 @@ func TestDemo(t *testing.T) {
 		}
 	}
 	pasteDemoCommands(t, printed)
+	t.Run("dice by hand", func(t *testing.T) {
+		for _, scheme := range events.Schemes {
+			checkByHand(t, filepath.Join(data, "demo", string(scheme)+".json"))
+		}
+		if out, err := byHand(t, filepath.Join(data, "demo", "cheat.json")); err == nil {
+			t.Errorf("the loaded roll passes:\n%s", out)
+		}
+	})
 	if out, err := rollbook(t, "demo", "--data", data, "--listen", "127.0.0.1:0").CombinedOutput(); err == nil || strings.Count(string(out), "\n") != 1 {
 		t.Errorf("a second demo in the same folder: %v\n%s", err, out)
 	}
@@ -50,8 +60,8 @@ func TestDemo(t *testing.T) {
 	if err := demo.Wait(); err != nil {
 		t.Errorf("after Ctrl-C: %v", err)
 	}
-	if left, _ := filepath.Glob(filepath.Join(data, "postgres", "*", "postmaster.pid")); len(left) > 0 {
-		t.Errorf("Postgres still runs: %v", left)
+	if pid, err := os.ReadFile(filepath.Join(data, "postgres", "data", "postmaster.pid")); err == nil {
+		t.Errorf("Postgres still runs: %s", pid)
 	}
 	first := auditDemo(t, printed)
 
@@ -71,7 +81,6 @@ func TestDemo(t *testing.T) {
 
 // pasteDemoCommands does all that the demo suggests.
 func pasteDemoCommands(t *testing.T, printed string) {
-	testenv.Need(t, "curl")
 	for start, want := range map[string]string{
 		`verify .*sealed`: "verified: game", `verify .*cheat`: "failed: game", `audit `: "verified: ", `stats `: "rolls", `curl `: `"kind":"seal"`,
 	} {
