@@ -97,14 +97,14 @@ func (f *follower) failed(err error) {
 	f.failures.Add(1)
 	if err.Error() != f.complaint {
 		f.complaint = err.Error()
-		f.Log.Warn("search and statistics are falling behind; trying again", "err", err)
+		f.Log.Warn("Postgres is falling behind the log; trying again", "err", err)
 	}
 }
 
 func (f *follower) succeeded() {
 	if f.pause.Reset(); f.complaint != "" {
 		f.complaint = ""
-		f.Log.Info("search and statistics are keeping up again")
+		f.Log.Info("Postgres is keeping up with the log again")
 	}
 }
 
@@ -141,8 +141,9 @@ func (f *follower) keepUp(ctx context.Context, p *projection) error {
 			err = p.writer.Ping(ctx)
 		} else {
 			f.pacer.begin()
-			_, err = p.catchUp(ctx, note)
-			done = note
+			if _, err = p.catchUp(ctx, note); err == nil {
+				done = note
+			}
 		}
 		// A source that is away or stale has cost the projection nothing.
 		switch {

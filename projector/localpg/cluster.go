@@ -141,9 +141,14 @@ func (c *cluster) launch(ctx context.Context) (*process, error) {
 		return nil, err
 	}
 	for {
-		if conn, err := pgconn.Connect(ctx, c.url); err == nil {
+		conn, err := pgconn.Connect(ctx, c.url)
+		if err == nil {
 			_ = conn.Close(ctx) // it has shown all that it was for
 			return p, nil
+		}
+		if lasting(err) {
+			p.stop()
+			return nil, fmt.Errorf("the private Postgres cannot be used: %w; unset any PG… variables that are meant for another server", err)
 		}
 		select {
 		case <-time.After(pollInterval):
@@ -153,6 +158,14 @@ func (c *cluster) launch(ctx context.Context) (*process, error) {
 			return nil, p.wait(ctx)
 		}
 	}
+}
+
+// lasting reports whether a failure to connect is more than a server that is still starting.
+func lasting(err error) bool {
+	const cannotConnectNow = "57P03"
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	_, unparsed := errors.AsType[*pgconn.ParseConfigError](err)
+	return unparsed || refused && refusal.Code != cannotConnectNow
 }
 
 func (c *cluster) settings() []string {

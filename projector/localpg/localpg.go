@@ -4,7 +4,8 @@
 // The server listens on a Unix socket only, inside a folder that no other user
 // can enter. It is started again if it dies, and it stops when this process
 // ends, however that happens. Under root it runs as the user postgres, and no
-// folder's mode is loosened to let that user in.
+// folder's mode is loosened to let that user in: on Linux it is handed the open
+// folder, and elsewhere the path to it must be open to that user already.
 package localpg
 
 import (

@@ -95,6 +95,9 @@ func postmaster(t *testing.T, dir string) (pid int, rest string) {
 func TestServerUnderALongClosedPath(t *testing.T) {
 	testenv.Need(t, "initdb")
 	t.Setenv("PGPORT", "1") // the user's own settings are for another server
+	if os.Geteuid() == 0 && !hasProc {
+		t.Skip("only Linux lets the user postgres past a closed folder")
+	}
 	closed := filepath.Join(t.TempDir(), "closed")
 	check(t, os.Mkdir(closed, 0o700))
 	dir := filepath.Join(closed, strings.Repeat("long, & 'odd' ", 10), "postgres")
@@ -137,6 +140,11 @@ func TestServerUnderALongClosedPath(t *testing.T) {
 		t.Errorf("psql: %q, %v", out, err)
 	}
 	check(t, s.Close())
+
+	t.Setenv("PGOPTIONS", "-c no_such_setting=1")
+	if _, err = Start(t.Context(), Config{Dir: moved}); err == nil || !strings.Contains(err.Error(), "no_such_setting") {
+		t.Errorf("a server that refuses every connection: %v", err)
+	}
 
 	check(t, os.WriteFile(filepath.Join(moved, "data", "PG_VERSION"), []byte("9.6\n"), 0o600))
 	_, err = Start(t.Context(), Config{Dir: moved})

@@ -110,7 +110,12 @@ func (p *process) wait(ctx context.Context) error {
 		_ = p.leash.Close() // lets the watcher go
 		return p.err
 	case <-ctx.Done():
+		p.stop()
+		return ctx.Err()
 	}
+}
+
+func (p *process) stop() {
 	_ = p.leash.Close() // the watcher asks for the shutdown
 	select {
 	case <-p.exited:
@@ -118,7 +123,6 @@ func (p *process) wait(ctx context.Context) error {
 		_ = p.cmd.Process.Kill() // it may have just ended
 		<-p.exited
 	}
-	return ctx.Err()
 }
 
 // complaint returns the last error in a program's log.
