@@ -37,7 +37,7 @@ type Group struct {
 func NewGroup(policy *trust.Policy, log *slog.Logger, metrics prometheus.Registerer) *Group {
 	g := &Group{Now: time.Now, policy: policy, log: orDiscard(log), metrics: newGroupMetrics(metrics, policy.Witnesses())}
 	for _, w := range policy.Witnesses() {
-		g.remotes = append(g.remotes, &remote{Witness: w})
+		g.remotes = append(g.remotes, newRemote(w))
 	}
 	return g
 }

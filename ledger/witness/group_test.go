@@ -95,11 +95,12 @@ func stage(t *testing.T, name string, manners [3]manner, test func(*testing.T, *
 				s.servers, routes[name] = append(s.servers, server), manner(server)
 				policy += server.PolicyLine("http://"+name+"/") + "\n"
 			}
-			web.Transport = routes
-			defer func() { web.Transport = nil }()
 			defer time.Sleep(2 * requestTimeout) // stragglers end
 			s.Group = NewGroup(must(trust.ParsePolicy([]byte(policy+"group two 2 w0 w1 w2\nquorum two"))),
 				slog.New(slog.NewTextHandler(&s.logged, nil)), prometheus.NewRegistry())
+			for _, w := range s.remotes {
+				w.web.Transport = routes
+			}
 			test(t, s)
 		})
 	})

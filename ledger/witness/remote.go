@@ -17,12 +17,6 @@ import (
 
 const requestTimeout = 5 * time.Second
 
-var web = &http.Client{
-	Timeout: requestTimeout,
-	// A witness is not trusted to send the ledger to other addresses.
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 // An outcome is how a request went, as the metrics name it.
 type outcome string
 
@@ -42,6 +36,7 @@ var outcomes = []outcome{cosigned, postdated, behind, ahead, busy, away, refused
 // A remote is a witness as the ledger knows it.
 type remote struct {
 	trust.Witness
+	web http.Client
 
 	mu      sync.Mutex
 	size    int64         // what it is thought to hold
@@ -49,6 +44,14 @@ type remote struct {
 	last    reply         // to the last request that ended
 	lastFor string        // the text of that request's checkpoint
 	trouble outcome       // what was last logged
+}
+
+func newRemote(w trust.Witness) *remote {
+	return &remote{Witness: w, web: http.Client{
+		Timeout: requestTimeout,
+		// A witness is not trusted to send the ledger to other addresses.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
 }
 
 // A reply is what came of a request.
@@ -104,7 +107,7 @@ func (w *remote) call(ctx context.Context, method, path string, sent []byte) (st
 	}
 	// This lets net/http send it again on a kept connection that the witness has closed.
 	call.Header["Idempotency-Key"] = nil
-	response, err := web.Do(call)
+	response, err := w.web.Do(call)
 	if err != nil {
 		return 0, nil, err
 	}
