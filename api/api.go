@@ -58,7 +58,11 @@ type API struct {
 	readers  budget
 	feeds    budget
 	logFeeds budget
-	judging  chan struct{} // leaves half of the cores to commands, however many games are read
+
+	// Readers wait at a gate before they load entries, and so wait in little memory.
+	reading gate
+	judging gate // leaves half of the cores to commands, however many games are read
+	cutting gate // is wide, since a record may wait for its checkpoint
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -76,7 +80,9 @@ func New(c Config) (*API, error) {
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.Metrics = cmp.Or(c.Metrics, prometheus.NewRegistry())
 	c.Limits = c.Limits.orDefaults()
-	a := &API{config: c, judge: judge, mux: http.NewServeMux(), judging: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))}
+	a := &API{config: c, judge: judge, mux: http.NewServeMux()}
+	cores := runtime.GOMAXPROCS(0)
+	a.reading, a.judging, a.cutting = make(gate, 2*cores), make(gate, max(1, cores/2)), make(gate, 128)
 	a.shares.each, a.shares.all.most, a.replies.most = c.Limits.ServerMemory, c.Limits.CommandMemory, c.Limits.ReadMemory
 	a.readers.most, a.feeds.most, a.logFeeds.most = c.Limits.Readers, c.Limits.Feeds, c.Limits.LogFeeds
 	a.stopping, a.stop = context.WithCancel(context.Background())
@@ -138,7 +144,18 @@ func (a *API) route(path string) http.Handler {
 	if a.config.Pages == nil || path == openAPIPath || strings.HasPrefix(path, "/v1/") || strings.HasPrefix(path, "/log/") {
 		return a.mux
 	}
+	if strings.HasPrefix(path, "/games/") {
+		return http.HandlerFunc(a.serveGamePage)
+	}
 	return a.config.Pages
+}
+
+// serveGamePage passes a gate, since that page loads its whole game.
+func (a *API) serveGamePage(w http.ResponseWriter, r *http.Request) {
+	if a.cutting.enter(r.Context()) == nil {
+		defer a.cutting.leave()
+		a.config.Pages.ServeHTTP(w, r)
+	}
 }
 
 // untilStop returns a context that also ends when the API stops.

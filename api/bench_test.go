@@ -25,7 +25,10 @@ func (g *server) raw(body string) []byte {
 	}
 	r := must(http.NewRequest(http.MethodPost, g.URL+"/v1/events", strings.NewReader(body)))
 	r.Header.Set("Authorization", "Bearer "+g.token)
-	resp := must(pooled.Do(r))
+	resp, err := pooled.Do(r)
+	if err != nil {
+		panic(err)
+	}
 	defer resp.Body.Close()
 	answer := make([]byte, resp.ContentLength)
 	must(io.ReadFull(resp.Body, answer))

@@ -60,7 +60,7 @@ func (c *call) decode() (commands []events.Command, array bool, refusal *events.
 	}
 	if len(c.body) > smallBody {
 		c.share.decoding <- struct{}{}
-		defer func() { <-c.share.decoding }()
+		defer c.share.decoding.leave()
 	}
 	if commands, array, refusal = events.DecodeCommands(c.text()); refusal == nil {
 		refusal = c.grow(len(commands) * commandCost)
@@ -77,27 +77,41 @@ func (a *API) commands(ctx context.Context, c *call) ([]byte, *events.Refusal) {
 	if !array && answers[0].Error != nil {
 		return nil, answers[0].Error
 	}
+	if !array {
+		return appendAnswer(make([]byte, 0, answerSize(&answers[0])), &answers[0]), nil
+	}
+	return spellAnswers(answers), nil
+}
+
+func spellAnswers(answers []events.Answer) []byte {
 	size := len("[]")
 	for i := range answers {
 		size += answerSize(&answers[i])
 	}
-	out := make([]byte, 0, size)
-	if !array {
-		return appendAnswer(out, &answers[0]), nil
-	}
-	out = append(out, '[')
+	out := append(make([]byte, 0, size), '[')
+	var before []byte
 	for i := range answers {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = appendAnswer(out, &answers[i])
+		// An array that is refused as a whole, as in a flood, has one refusal all through.
+		start := len(out)
+		if i > 0 && answers[i] == answers[i-1] {
+			out = append(out, before...)
+		} else {
+			out = appendAnswer(out, &answers[i])
+		}
+		before = out[start:]
 	}
-	return append(out, ']'), nil
+	return append(out, ']')
 }
 
-// answerSize is enough for the spelling of an entry; one of a refusal grows its buffer.
+// answerSize is enough, as a rule, for the spelling of an answer.
 func answerSize(a *events.Answer) int {
 	size := len(`{"entry":,"anchor":},`)
+	if a.Error != nil {
+		return size + len(a.Error.Detail) + 128
+	}
 	for _, e := range [...]*events.Entry{a.Entry, a.Anchor} {
 		if e != nil {
 			size += len(e.Raw)

@@ -64,6 +64,7 @@ func TestEveryRefusalHasItsCode(t *testing.T) {
 			{`{"kind":"roll","game":999999,"n":1}`, "unknown-game", 404, "999999"},
 			{`{"kind":"seal","match":"m1","number":1,"players":["x","y"]}`, "conflict", 409, ""},
 			{rolls(rolling, 2, events.MaxCommands+2), "too-large", 413, "1000"},
+			{seal(`,"variant":"` + strings.Repeat("x", events.MaxCommandSize) + `"`), "too-large", 413, ""},
 			{"[" + strings.Repeat(" ", api.MaxBody) + "]", "too-large", 413, "2 MiB"},
 			{seal(`,"length":3`), "seal", 422, "score"},
 			{seal(commitment), "reuse", 422, "commitment"},
@@ -149,6 +150,9 @@ func TestAnArrayGetsOneAnswerForEachCommand(t *testing.T) {
 		encoder.SetEscapeHTML(false)
 		if err := encoder.Encode(answers); err != nil || string(body)+"\n" != tagged.String() {
 			t.Errorf("the answer is not spelled as events.Answer is:\n%s\n%s", body, &tagged)
+		}
+		if repeats := decode[[]events.Answer](t, g.send(`[%[1]s,%[1]s,%[1]s]`, contribution(first, 1, 0))); repeats[2].Entry.I != repeats[0].Entry.I {
+			t.Errorf("one command three times: %+v", repeats)
 		}
 		if empty := g.send("[]"); string(empty) != "[]" {
 			t.Errorf("no commands: %s", empty)

@@ -34,6 +34,7 @@ type feed struct {
 	read func(ctx context.Context, after int64) ([]*events.Entry, error)
 	// ends reports whether nothing can follow an entry.
 	ends func(*events.Entry) bool
+	gate gate // for read
 }
 
 type logFeedRequest struct {
@@ -44,6 +45,7 @@ type logFeedRequest struct {
 func (a *API) followLog(_ context.Context, in *logFeedRequest) (*huma.StreamResponse, error) {
 	archive := a.config.Archive
 	f := &feed{
+		gate:  a.reading,
 		after: in.From - 1,
 		wait: func(ctx context.Context, after int64) error {
 			if archive.Size() < after+logBatch {
@@ -71,6 +73,7 @@ type gameFeedRequest struct {
 func (a *API) followGame(ctx context.Context, in *gameFeedRequest) (*huma.StreamResponse, error) {
 	archive := a.config.Archive
 	f := &feed{
+		gate:  a.reading,
 		after: in.After,
 		wait:  func(ctx context.Context, after int64) error { return archive.WaitGame(ctx, in.ID, after) },
 		read: func(ctx context.Context, after int64) ([]*events.Entry, error) {
@@ -81,11 +84,11 @@ func (a *API) followGame(ctx context.Context, in *gameFeedRequest) (*huma.Stream
 	if in.LastID >= 0 {
 		f.after = in.LastID
 	}
-	entries, err := archive.Game(ctx, in.ID)
+	end, err := a.endOf(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	if newest := entries[len(entries)-1]; f.ends(newest) && newest.I <= f.after {
+	if end != 0 && end <= f.after {
 		// This status is how an EventSource is told not to come back.
 		return &huma.StreamResponse{Body: func(c huma.Context) { c.SetStatus(http.StatusNoContent) }}, nil
 	}
@@ -142,7 +145,7 @@ func (f *feed) next(ctx context.Context) (text []byte, ended bool, err error) {
 	} else if err != nil {
 		return nil, false, err
 	}
-	entries, err := f.read(ctx, f.after)
+	entries, err := through(ctx, f.gate, func() ([]*events.Entry, error) { return f.read(ctx, f.after) })
 	for _, e := range entries {
 		text = strconv.AppendInt(append(text, "id: "...), e.I, 10)
 		text = append(append(append(text, "\ndata: "...), e.Raw...), "\n\n"...)

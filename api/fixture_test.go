@@ -59,7 +59,11 @@ func (s *site) open(method, path string, body io.Reader, headers ...string) *htt
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	return must(http.DefaultClient.Do(r))
+	resp, err := http.DefaultClient.Do(r)
+	if err != nil {
+		panic(err)
+	}
+	return resp
 }
 
 func (s *site) do(method, path string, body io.Reader, headers ...string) response {
@@ -206,7 +210,7 @@ type feed struct {
 
 func (s *site) follow(path string, headers ...string) *feed {
 	s.t.Helper()
-	resp := s.open(http.MethodGet, path, nil, headers...) //nolint:bodyclose // closed with the test
+	resp := s.open(http.MethodGet, path, nil, headers...)
 	s.t.Cleanup(func() { resp.Body.Close() })
 	if kind := resp.Header.Get("Content-Type"); resp.StatusCode != http.StatusOK || kind != "text/event-stream" {
 		s.t.Fatalf("%s: %s, %s", path, resp.Status, kind)

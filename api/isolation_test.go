@@ -136,7 +136,7 @@ func TestRevokingATokenCutsItOffAtOnce(t *testing.T) {
 		t.Errorf("HTTP: %d", r.status)
 	}
 	fmt.Fprint(rest, command)
-	rest.Close()
+	_ = rest.Close()
 	if r := <-slow; r.status != 401 {
 		t.Errorf("the request that was under way: %d", r.status)
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -66,6 +67,28 @@ func (b *budget) take(n int64) bool {
 
 func (b *budget) give(n int64) { b.used.Add(-n) }
 
+// A gate lets a few callers through at a time, and makes the others wait.
+type gate chan struct{}
+
+func (g gate) enter(ctx context.Context) error {
+	select {
+	case g <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g gate) leave() { <-g }
+
+func through[T any](ctx context.Context, g gate, work func() (T, error)) (result T, err error) {
+	if err := g.enter(ctx); err != nil {
+		return result, err
+	}
+	defer g.leave()
+	return work()
+}
+
 // shares divides memory among the game servers.
 type shares struct {
 	each     int64
@@ -77,13 +100,13 @@ type share struct {
 	budget
 	all *budget
 	// decoding keeps one server's large bodies from filling the scheduler's queue ahead of others' rolls.
-	decoding chan struct{}
+	decoding gate
 }
 
 func (s *shares) of(server string) *share {
 	found, ok := s.byServer.Load(server)
 	if !ok {
-		fresh := &share{budget: budget{most: s.each}, all: &s.all, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+		fresh := &share{budget: budget{most: s.each}, all: &s.all, decoding: make(gate, runtime.GOMAXPROCS(0))}
 		found, _ = s.byServer.LoadOrStore(server, fresh)
 	}
 	return found.(*share)

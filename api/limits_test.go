@@ -28,7 +28,10 @@ func (g *server) stall(length int) net.Conn {
 }
 
 func statusOn(conn net.Conn) int {
-	resp := must(http.ReadResponse(bufio.NewReader(conn), nil))
+	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		return 0
+	}
 	defer resp.Body.Close()
 	return resp.StatusCode
 }

@@ -83,7 +83,7 @@ func (n *NATS) take(ctx context.Context, j *job, name string, m *nats.Msg) {
 		return
 	}
 	respond := func(out []byte, refusal *events.Refusal) {
-		if most := n.broker.Games.MaxPayload(); int64(len(out)) > most {
+		if most := n.broker.Games.MaxPayload(); refusal == nil && int64(len(out)) > most {
 			refusal = events.Refusef(events.CodeTooLarge, "the answer has %d bytes, and this NATS carries %d: "+
 				"use HTTP, or ask for less at once; commands were taken, and sending them again returns their entries", len(out), most)
 		}
@@ -130,7 +130,7 @@ func (a *API) readPath(ctx context.Context, c *call) ([]byte, *events.Refusal) {
 	if reply.finish(); reply.status/100 == 3 {
 		return nil, events.Refusef(events.CodeInvalid, "expected a path with no empty parts and no dots for parts")
 	}
-	return out.Bytes(), nil
+	return out.Bytes(), c.grow(copies * out.Len())
 }
 
 // A buffer takes the body of an HTTP answer.

@@ -158,7 +158,7 @@ func object(kind events.Kind, fields map[string]*huma.Schema, required, optional
 		Properties: map[string]*huma.Schema{"kind": words([]events.Kind{kind})},
 		Required:   strings.Fields("kind " + required),
 	}
-	for _, key := range strings.Fields(required + " " + optional) {
+	for key := range strings.FieldsSeq(required + " " + optional) {
 		s.Properties[key] = fields[key]
 	}
 	return s

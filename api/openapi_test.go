@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -33,7 +34,10 @@ type document struct {
 }
 
 func loadDocument(t testing.TB, url string) *document {
-	resp := must(http.Get(url + "/openapi.json"))
+	resp, err := http.Get(url + "/openapi.json")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	text := must(io.ReadAll(resp.Body))
 	d := decode[*document](t, text)
@@ -121,7 +125,7 @@ func TestEveryOperationAnswersAsTheDocumentSays(t *testing.T) {
 	})
 	for _, path := range []string{
 		"/v1/genesis", "/v1/entries", "/v1/games/1", "/v1/games/1/record", "/v1/games/1/events", "/v1/games?limit=1",
-		"/v1/matches/site/m1", "/v1/stats", "/v1/stats?by=tag&since=2020-01-01",
+		"/v1/matches/site/m1", "/v1/matches/site/m1/mat", "/v1/stats", "/v1/stats?by=tag&since=2020-01-01",
 		"/healthz", "/readyz", "/metrics", "/log/checkpoint", "/log/policy", "/", "/games/1", "/stats", "/matches/site/m1",
 	} {
 		if r := s.get(path); r.status != http.StatusOK {
@@ -148,8 +152,9 @@ func TestEveryOperationAnswersAsTheDocumentSays(t *testing.T) {
 func TestEntriesOfEveryKindFitTheDocument(t *testing.T) {
 	t.Parallel()
 	l := logtest.Build(t, logtest.Config{Games: 6, Signed: true, Witnessed: true})
-	l.Grow(20)
-	l.Lapse()
+	if err := errors.Join(l.Grow(20), l.Lapse()); err != nil {
+		t.Fatal(err)
+	}
 	s := mirrorOf(t, l)
 	unseen := map[events.Kind]bool{}
 	for _, kind := range events.Kinds {

@@ -35,7 +35,8 @@ func (a *API) servePost(w http.ResponseWriter, r *http.Request, j *job) {
 		return
 	}
 	// A body can take its time, and the token be revoked meanwhile.
-	out, refusal := []byte(nil), (*events.Refusal)(nil)
+	var out []byte
+	var refusal *events.Refusal
 	if _, ok := a.config.Roster.Admit(token); ok {
 		out, refusal = j.do(a, r.Context(), c)
 	} else {

@@ -52,7 +52,7 @@ func (a *API) entries(ctx context.Context, in *entriesRequest) (*answer[entryPag
 	if err := a.wait(ctx, in.Wait, func(ctx context.Context) error { return archive.Wait(ctx, in.From+1) }); err != nil {
 		return nil, err
 	}
-	entries, err := archive.Entries(ctx, in.From, in.Limit)
+	entries, err := through(ctx, a.reading, func() ([]*events.Entry, error) { return archive.Entries(ctx, in.From, in.Limit) })
 	return respond(entryPage{archive.Size(), past(entries, -1)}, err)
 }
 
@@ -64,29 +64,53 @@ type gameRequest struct {
 
 func (a *API) game(ctx context.Context, in *gameRequest) (*answer[*gameView], error) {
 	archive := a.config.Archive
-	entries, err := archive.Game(ctx, in.ID)
-	if err != nil {
-		return nil, err
-	}
-	newest := *entries[len(entries)-1]
-	err = a.wait(ctx, in.Wait, func(waiting context.Context) (err error) {
-		if newest.I > in.After || newest.Kind == events.KindReveal {
-			return nil
+	err := a.wait(ctx, in.Wait, func(ctx context.Context) error {
+		if end, err := a.endOf(ctx, in.ID); err != nil || end != 0 {
+			return err
 		}
-		entries = nil // a reader who waits holds no memory
-		return archive.WaitGame(waiting, in.ID, in.After)
+		return archive.WaitGame(ctx, in.ID, in.After)
 	})
-	if err == nil && entries == nil {
-		entries, err = archive.Game(ctx, in.ID)
-	}
 	if err != nil {
 		return nil, err
 	}
-	result, err := a.verdict(ctx, entries)
-	if err != nil {
-		return nil, err
+	judge := func(record *verify.Record) (*gameView, error) {
+		return through(ctx, a.judging, func() (*gameView, error) {
+			entries, err := archive.Game(ctx, in.ID)
+			if err != nil {
+				return nil, err
+			}
+			return newGameView(entries[0], a.verdict(entries, record), past(entries, in.After)), nil
+		})
 	}
-	return respond(newGameView(entries[0], result, past(entries, in.After)), nil)
+	// Where witnesses count, only its record shows the verdict and the grade of a finished game.
+	if a.config.Trust.Policy.NeedsWitnesses() {
+		if end, err := a.endOf(ctx, in.ID); err == nil && end != 0 {
+			return respond(through(ctx, a.cutting, func() (*gameView, error) {
+				record, _ := archive.Record(ctx, in.ID) // without one, the entries are judged alone
+				return judge(record)
+			}))
+		}
+	}
+	return respond(judge(nil))
+}
+
+// verdict judges a game by its record, if there is one that has all its entries.
+func (a *API) verdict(entries []*events.Entry, record *verify.Record) verify.Result {
+	if record != nil && len(record.Entries) == len(entries) {
+		return verify.Check(record, a.config.Trust)
+	}
+	return a.judge.Game(entries)
+}
+
+// endOf returns the index of a game's reveal, or 0 if it has none.
+func (a *API) endOf(ctx context.Context, id int64) (int64, error) {
+	return through(ctx, a.reading, func() (int64, error) {
+		entries, err := a.config.Archive.Game(ctx, id)
+		if err != nil || entries[len(entries)-1].Kind != events.KindReveal {
+			return 0, err
+		}
+		return entries[len(entries)-1].I, nil
+	})
 }
 
 // past returns the entries whose index is above after.
@@ -97,28 +121,10 @@ func past(entries []*events.Entry, after int64) []*events.Entry {
 	return []*events.Entry{}
 }
 
-// verdict judges a game. Where witnesses count, that of a finished game is its record's.
-func (a *API) verdict(ctx context.Context, entries []*events.Entry) (result verify.Result, err error) {
-	judge := func() verify.Result { return a.judge.Game(entries) }
-	if a.config.Trust.Policy.NeedsWitnesses() && entries[len(entries)-1].Kind == events.KindReveal {
-		// Where no checkpoint can be had, the record lags, and the entries alone say more.
-		if record, err := a.config.Archive.Record(ctx, entries[0].I); err == nil && len(record.Entries) == len(entries) {
-			judge = func() verify.Result { return verify.Check(record, a.config.Trust) }
-		}
-	}
-	select {
-	case a.judging <- struct{}{}:
-		defer func() { <-a.judging }()
-		return judge(), nil
-	case <-ctx.Done():
-		return result, ctx.Err()
-	}
-}
-
 type recordRequest struct {
 	ID int64 `doc:"The i of the game's seal." minimum:"0" path:"id"`
 }
 
 func (a *API) record(ctx context.Context, in *recordRequest) (*answer[*verify.Record], error) {
-	return respond(a.config.Archive.Record(ctx, in.ID))
+	return respond(through(ctx, a.cutting, func() (*verify.Record, error) { return a.config.Archive.Record(ctx, in.ID) }))
 }

@@ -32,6 +32,7 @@ func (a *API) register() error {
 	get(a, h, "followGame", "/v1/games/{id}/events", "A game's entries as server-sent events", a.followGame, eventStream)
 	get(a, h, "searchGames", "/v1/games", "Search for games, the newest first", a.search)
 	get(a, h, "getMatch", "/v1/matches/{server}/{match}", "A match, its games and its score", a.match)
+	get(a, h, "getTranscript", "/v1/matches/{server}/{match}/mat", "A match's transcript, as a .mat file", a.transcript, plainText)
 	get(a, h, "getStats", "/v1/stats", "Fairness statistics", a.stats)
 	get(a, h, "getHealth", "/healthz", "Whether the process is alive", a.health)
 	get(a, h, "getReadiness", "/readyz", "Whether commands are taken, and if not, why", a.readiness)

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"mime"
 	"time"
 
 	"github.com/rollbook/rollbook/events"
@@ -46,6 +47,22 @@ func (a *API) match(ctx context.Context, in *matchRequest) (*answer[*projector.M
 		return nil, err
 	}
 	return respond(db.Match(ctx, in.Server, in.Match))
+}
+
+type file struct {
+	Type        string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Body        []byte
+}
+
+func (a *API) transcript(ctx context.Context, in *matchRequest) (*file, error) {
+	db, err := a.database()
+	if err != nil {
+		return nil, err
+	}
+	text, err := db.Transcript(ctx, in.Server, in.Match, a.config.Archive.Game)
+	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": in.Match + ".mat"})
+	return &file{"text/plain; charset=utf-8", disposition, text}, err
 }
 
 type statsRequest struct {

@@ -26,7 +26,7 @@ type survey map[string][]byte
 
 // find returns the places that hold a secret, in any of the spellings that Go and Postgres give bytes.
 func (s survey) find(secret []byte) (places []string) {
-	decimal := strings.Trim(fmt.Sprint(secret), "[]")
+	decimal := strings.Trim(fmt.Sprintf("%d", secret), "[]")
 	for place, text := range s {
 		for _, spelling := range []string{
 			string(secret), hex.EncodeToString(secret), strings.ToUpper(hex.EncodeToString(secret)),

@@ -26,7 +26,7 @@ func Example() {
 
 func run(ctx context.Context) error {
 	folder, _ := os.MkdirTemp("", "rollbook")
-	defer os.RemoveAll(folder)
+	defer func() { _ = os.RemoveAll(folder) }()
 	beacon, err := devbeacon.Open(filepath.Join(folder, "beacon"), 0, nil)
 	if err != nil {
 		return err

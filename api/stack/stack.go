@@ -138,8 +138,17 @@ func (s *Stack) prepare(ctx context.Context) (err error) {
 	}
 	s.URL = s.server.URL()
 	s.onClose(func() { s.server.Close(ended(ctx)) })
+	return s.publishPolicy()
+}
+
+func (s *Stack) publishPolicy() (err error) {
+	if text, err := s.Dir.ReadFile("log/policy"); err == nil && s.options.Policy == nil {
+		if old, err := trust.ParsePolicy(text); err == nil && old.NeedsWitnesses() {
+			s.log.Warn("this log had witnesses, and has none now; give --policy to keep them")
+		}
+	}
 	s.Trust.Chains = []events.Hash{s.Dir.Genesis.Beacon.Hash}
-	s.Trust.Policy, err = s.Dir.SetPolicy(o.Policy)
+	s.Trust.Policy, err = s.Dir.SetPolicy(s.options.Policy)
 	return err
 }
 

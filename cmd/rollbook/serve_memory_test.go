@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -73,11 +74,33 @@ func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
 		conn := l.dial("POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n", rude, api.MaxBody)
 		_, _ = io.WriteString(conn, almost) // it may have been refused meanwhile
 	}
+	withSlow := l.peakMemory()
+
+	long := l.publish(polite, `{"kind":"seal","match":"long","number":1,"players":["a","b"],"rules":"dice","house":1}`).I
+	l.publish(polite, `{"kind":"contribution","game":%d,"n":1,"seat":0,"value":"00"}`, long)
+	for n := 1; n <= 1000; n += 100 {
+		var rolls []string
+		for k := range 100 {
+			rolls = append(rolls, fmt.Sprintf(`{"kind":"roll","game":%d,"n":%d}`, long, n+k))
+		}
+		l.publish(polite, "[%s]", strings.Join(rolls, ","))
+	}
+	var readers []net.Conn
+	for range testenv.Size(10, 400) {
+		for _, path := range []string{"/v1/games/%d", "/v1/games/%d/record", "/v1/games/%d/events", "/games/%d", "/v1/entries?from=%d"} {
+			readers = append(readers, l.dial("GET "+path+" HTTP/1.1\r\nHost: x\r\n\r\n", long))
+		}
+	}
+	for _, conn := range readers {
+		_, err := conn.Read(make([]byte, 1))
+		l.check(err)
+	}
 	headless := l.dial("POST /v1/events HTTP/1.1\r\n")
 	l.publish(polite, `{"kind":"reveal","game":%d,"end":"abort"}`, game)
 
 	peak := l.peakMemory()
-	t.Logf("peak MiB: %d idle, %d with %d feeds, %d after oversized and nested bodies, %d with slow senders", idle, withFeeds, feeds, withJunk, peak)
+	t.Logf("peak MiB: %d idle, %d with %d feeds, %d after oversized and nested bodies, %d with slow senders, %d with readers who do not read",
+		idle, withFeeds, feeds, withJunk, withSlow, peak)
 	if most := testenv.Size(400, 800); peak-idle > most && !raceDetector() {
 		t.Errorf("memory grew by more than %d MiB", most)
 	}

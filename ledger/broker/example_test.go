@@ -13,7 +13,7 @@ import (
 
 func Example() {
 	store, _ := os.MkdirTemp("", "nats")
-	defer os.RemoveAll(store)
+	defer func() { _ = os.RemoveAll(store) }()
 	b, err := broker.Start(broker.Config{StoreDir: store})
 	if err != nil {
 		log.Print(err)

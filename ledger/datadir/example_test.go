@@ -11,7 +11,7 @@ import (
 
 func Example() {
 	path, _ := os.MkdirTemp("", "data")
-	defer os.RemoveAll(path)
+	defer func() { _ = os.RemoveAll(path) }()
 	dir, err := datadir.Init(path, "dice.example.org/2027", beacon.Quicknet(), nil)
 	if err != nil {
 		log.Print(err)

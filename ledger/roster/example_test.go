@@ -11,7 +11,7 @@ import (
 
 func Example() {
 	path, _ := os.MkdirTemp("", "data")
-	defer os.RemoveAll(path)
+	defer func() { _ = os.RemoveAll(path) }()
 	dir, _ := datadir.Init(path, "example.org/log", beacon.Quicknet(), nil)
 
 	token, _ := roster.Add(dir, "mysite", "match")

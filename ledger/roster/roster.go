@@ -42,20 +42,19 @@ func Open(dir *datadir.Dir) (*Roster, error) {
 	return r, nil
 }
 
-// absorb merges b into the view, and returns the result.
-func (r *Roster) absorb(b *book) *book {
+// absorb merges b into the view, which stays the same object if that changes nothing.
+func (r *Roster) absorb(b *book) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	held := r.view.Load().book
 	next := &view{merge(held, b), map[string]bool{}}
 	if next.equal(held) {
-		return held
+		return
 	}
 	for _, g := range next.Tokens {
 		next.welcome[g.Server] = next.welcome[g.Server] || !g.Revoked
 	}
 	r.view.Store(next)
-	return next.book
 }
 
 // Admit returns the server that a token stands for, unless it is unknown or revoked.
