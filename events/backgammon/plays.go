@@ -9,8 +9,8 @@ import (
 // Plays returns one legal play for each position that the dice can lead to,
 // always in the same order. It returns none if no move is legal.
 func (b *Board) Plays(seat events.Seat, d events.Dice) []events.Play {
-	var plays []events.Play
-	var reached []Board
+	const usual = 32 // plays
+	plays, reached := make([]events.Play, 0, usual), make([]Board, 0, usual)
 	b.eachPlay(seat, d, func(p events.Play, after Board) {
 		// The steps of a double come in falling order, so no two end alike.
 		if !d.Double() {
@@ -21,6 +21,9 @@ func (b *Board) Plays(seat events.Seat, d events.Dice) []events.Play {
 		}
 		plays = append(plays, p)
 	})
+	if len(plays) == 0 {
+		return nil
+	}
 	return plays
 }
 
@@ -33,30 +36,30 @@ func (b *Board) eachPlay(seat events.Seat, d events.Dice, visit func(events.Play
 			visit(p, after)
 		}
 	}
-	b.extend(seat, high, events.Play{}, events.Bar, legal)
+	extend(*b, seat, high, events.Play{}, events.Bar, legal)
 	if !d.Double() {
-		b.extend(seat, swapped(high), events.Play{}, events.Bar, legal)
+		extend(*b, seat, swapped(high), events.Play{}, events.Bar, legal)
 	}
 }
 
 // extend visits each way to go on from p, with the dice in the given order,
 // until no step is left that starts on the point most or a lower one.
-func (b *Board) extend(seat events.Seat, order events.Dice, p events.Play, most int8, visit func(events.Play, Board)) {
+func extend(b Board, seat events.Seat, order events.Dice, p events.Play, most int8, visit func(events.Play, Board)) {
 	if p.Len() == stepsOf(order) {
-		visit(p, *b)
+		visit(p, b)
 		return
 	}
 	die := order[p.Len()%2]
 	s, ok := b.next(seat, die, most)
 	if !ok {
-		visit(p, *b)
+		visit(p, b)
 	}
 	for ; ok; s, ok = b.next(seat, die, s.From-1) {
 		if order.Double() {
 			most = s.From
 		}
-		after := *b
+		after := b
 		after.move(seat, s)
-		after.extend(seat, order, p.With(s), most, visit)
+		extend(after, seat, order, p.With(s), most, visit)
 	}
 }

@@ -82,7 +82,7 @@ func (c *comparison) differ(line int, e *events.Entry, format string, args ...an
 func (c *comparison) steps() []Step {
 	steps := make([]Step, 0, len(c.game.Steps))
 	for i, s := range c.game.Steps {
-		// In the log a beaver needs no answer.
+		// Some programs write a take after a beaver, which in the log needs no answer.
 		takesBeaver := s.Action == events.ActionTake && i > 0 && c.game.Steps[i-1].Action == events.ActionBeaver
 		if s.IsRoll() || c.logged.hasMoves() && !takesBeaver {
 			steps = append(steps, s)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/backgammon"
+	"github.com/rollbook/rollbook/internal/prose"
 )
 
 // ErrNoMoves is the error for a match that a transcript cannot show.
@@ -32,8 +33,21 @@ func Write(w io.Writer, match [][]*events.Entry) error {
 	}
 	out := writer{players: games[0].seal.Seal.Players}
 	out.header(games)
-	for i := range games {
-		out.game(&games[i])
+	// GNU Backgammon complains of a game with no roll, so a comment stands for
+	// it, unless the file would then have no game.
+	played := slices.ContainsFunc(games, func(g loggedGame) bool { return len(g.steps) > 0 })
+	for _, g := range games {
+		if played && len(g.steps) == 0 {
+			out.mention(&g)
+		}
+	}
+	out.printf("\n %d point match\n", games[0].seal.Seal.Length)
+	for _, g := range games {
+		if !played || len(g.steps) > 0 {
+			out.game(&g)
+		} else if winner, points, won := g.winner(); won {
+			out.score[out.columns(g.seal.Seal)[winner]] += int64(points)
+		}
 	}
 	_, err := out.WriteTo(w)
 	return err
@@ -68,7 +82,14 @@ func (w *writer) header(games []loggedGame) {
 		flag("Crawford", keepsCrawford(games))
 	}
 	tag("CubeLimit", fmt.Sprint(backgammon.CubeLimit))
-	w.printf("\n %d point match\n", first.Seal.Length)
+}
+
+func (w *writer) mention(g *loggedGame) {
+	w.printf("; Game %d has no roll", g.seal.Seal.Number)
+	if winner, points, won := g.winner(); won {
+		w.printf(", and gives %s %s", g.seal.Seal.Players[winner], prose.Count(points, "point"))
+	}
+	w.printf("\n")
 }
 
 // keepsCrawford reports whether the first game with a player at match point, if there is one, is the Crawford game.
@@ -90,12 +111,17 @@ func shortName(name string) string {
 	return strings.ReplaceAll(name, ":", "_")
 }
 
+// columns returns each seat's column, which is also each column's seat.
+func (w *writer) columns(s *events.Seal) [2]events.Seat {
+	if s.Players[0] == w.players[1] || s.Players[1] == w.players[0] {
+		return [2]events.Seat{1, 0}
+	}
+	return [2]events.Seat{0, 1}
+}
+
 func (w *writer) game(g *loggedGame) {
 	seal := g.seal.Seal
-	column := [2]events.Seat{0, 1} // by seat
-	if seal.Players[0] == w.players[1] || seal.Players[1] == w.players[0] {
-		column = [2]events.Seat{1, 0}
-	}
+	column := w.columns(seal)
 	if seal.Score.Set {
 		w.score = [2]int64{seal.Score.V[column[0]], seal.Score.V[column[1]]}
 	}
@@ -115,18 +141,20 @@ func (w *writer) game(g *loggedGame) {
 		case events.ActionBeaver:
 			cube = cube.Beaver(s.seat)
 			w.cell(column[s.seat], fmt.Sprintf(" Beavers => %d", cube.Value()))
-			w.cell(column[s.seat.Other()], " Takes")
-			w.cell(column[s.seat], "")
+			if i == len(g.steps)-1 {
+				// GNU Backgammon lets the next roll settle a beaver, and would carry this one into the next game.
+				w.cell(column[s.seat.Other()], " Takes")
+			}
 		case events.ActionDrop:
 			w.cell(column[s.seat], " Drops")
 		default:
 			w.cell(column[s.seat], rollText(s))
 		}
 	}
-	w.endRow()
 	if winner, points, won := g.winner(); won {
 		w.result(column[winner], points)
 	}
+	w.endRow()
 }
 
 // The widths of "  1) " and of the left column, which the longest move fits.
@@ -161,11 +189,13 @@ func (w *writer) endRow() {
 
 func (w *writer) result(column events.Seat, points int) {
 	w.score[column] += int64(points)
-	unit := "points"
-	if points == 1 {
-		unit = "point"
+	text := " Wins " + prose.Count(points, "point")
+	if column == 1 && w.leftOnly {
+		w.cell(column, text) // on a line of its own, GNU Backgammon would count it a second time after a drop
+		return
 	}
-	w.printf("%*s Wins %d %s\n", numberWidth+int(column)*(cellWidth+1), "", points, unit)
+	w.endRow()
+	w.printf("%*s%s\n", numberWidth+int(column)*(cellWidth+1), "", text)
 }
 
 // rollText writes each step by itself, with 25 for the bar and 0 for off, which every program reads.
