@@ -123,7 +123,17 @@ func onBoth(t *testing.T, s *site, test func(*testing.T, *server)) {
 	}
 }
 
-func (g *server) ask(job, body string) []byte {
+// ask sends commands again while the ledger is unavailable, as on a busy machine it may be for a moment.
+func (g *server) ask(job, body string) (answer []byte) {
+	g.t.Helper()
+	testenv.Eventually(g.t, "the ledger is available", func() bool {
+		answer = g.askOnce(job, body)
+		return job != "commands" || !bytes.Contains(answer, []byte(`"code":"unavailable"`))
+	})
+	return answer
+}
+
+func (g *server) askOnce(job, body string) []byte {
 	g.t.Helper()
 	if g.conn != nil {
 		return must(g.conn.Request("rollbook."+job+"."+g.name, []byte(body), patience)).Data

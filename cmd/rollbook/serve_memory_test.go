@@ -60,7 +60,7 @@ func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
 	} {
 		for range testenv.Size(8, 100) {
 			senders.Go(func() {
-				if status, answer := l.call("/v1/events", rude, body); status != 400 && status != 413 && status != 429 && status != 0 {
+				if status, answer := l.call("/v1/events", rude, body); !slices.Contains([]int{0, 400, 413, 429, 503}, status) {
 					t.Errorf("%.30s…: %d %.200s", body, status, answer)
 				}
 			})
@@ -70,7 +70,7 @@ func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
 	withJunk := l.peakMemory()
 
 	almost := strings.Repeat(" ", api.MaxBody-1)
-	for range testenv.Size(100, 1000) {
+	for range testenv.Size(300, 1000) {
 		conn := l.dial("POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n", rude, api.MaxBody)
 		_, _ = io.WriteString(conn, almost) // it may have been refused meanwhile
 	}
@@ -101,7 +101,9 @@ func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
 	peak := l.peakMemory()
 	t.Logf("peak MiB: %d idle, %d with %d feeds, %d after oversized and nested bodies, %d with slow senders, %d with readers who do not read",
 		idle, withFeeds, feeds, withJunk, withSlow, peak)
-	if most := testenv.Size(400, 800); peak-idle > most && !raceDetector() {
+	// The limits allow 64 MiB to the rude server, 128 MiB to readers and some 40 KiB
+	// to a connection, and the collector lets the heap grow to twice what is in use.
+	if most := 2 * (64 + 128 + (feeds+len(readers))*40>>10); peak-idle > most && !raceDetector() {
 		t.Errorf("memory grew by more than %d MiB", most)
 	}
 	if testenv.Long() {
@@ -116,4 +118,14 @@ func TestServeBearsAbuseInBoundedMemory(t *testing.T) {
 func raceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+func (l *realLedger) dial(format string, args ...any) net.Conn {
+	l.t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(l.url, "http://"))
+	l.check(err)
+	l.t.Cleanup(func() { conn.Close() })
+	_, err = fmt.Fprintf(conn, format, args...)
+	l.check(err)
+	return conn
 }

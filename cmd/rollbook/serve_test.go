@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -98,7 +97,10 @@ func (l *realLedger) stop() {
 
 // call is a GET if there is no body. A connection that breaks has the status 0.
 func (l *realLedger) call(path, token, body string) (status int, answer []byte) {
-	r, _ := http.NewRequest(map[bool]string{true: http.MethodGet, false: http.MethodPost}[body == ""], l.url+path, strings.NewReader(body))
+	r, _ := http.NewRequest(http.MethodPost, l.url+path, strings.NewReader(body))
+	if body == "" {
+		r.Method = http.MethodGet
+	}
 	r.Header.Set("Authorization", "Bearer "+token)
 	resp, err := l.client.Do(r)
 	if err != nil {
@@ -112,7 +114,11 @@ func (l *realLedger) call(path, token, body string) (status int, answer []byte) 
 // publish returns the entry of the last command in a body.
 func (l *realLedger) publish(token, format string, args ...any) *events.Entry {
 	l.t.Helper()
-	_, text := l.call("/v1/events", token, fmt.Sprintf(format, args...))
+	var text []byte
+	testenv.Eventually(l.t, "the ledger is available", func() bool {
+		_, text = l.call("/v1/events", token, fmt.Sprintf(format, args...))
+		return !bytes.Contains(text, []byte(`"retry_after"`))
+	})
 	var answers []events.Answer
 	if json.Unmarshal(fmt.Appendf(nil, "[%s]", bytes.Trim(text, "[]")), &answers) != nil || answers[len(answers)-1].Entry == nil {
 		l.t.Fatalf("%s: %s", fmt.Sprintf(format, args...), text)
@@ -231,14 +237,4 @@ func TestServeFillsAPrivatePostgresAndStopsIt(t *testing.T) {
 	if left, _ := filepath.Glob(locks); len(running) != 1 || left != nil {
 		t.Errorf("Postgres held %v, and after the stop %v", running, left)
 	}
-}
-
-func (l *realLedger) dial(format string, args ...any) net.Conn {
-	l.t.Helper()
-	conn, err := net.Dial("tcp", strings.TrimPrefix(l.url, "http://"))
-	l.check(err)
-	l.t.Cleanup(func() { conn.Close() })
-	_, err = fmt.Fprintf(conn, format, args...)
-	l.check(err)
-	return conn
 }
