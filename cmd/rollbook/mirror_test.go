@@ -172,7 +172,7 @@ func TestMirrorKilledAtRandomMoments(tt *testing.T) {
 	var before, after int
 	for range testenv.Size(12, 200) {
 		t.check(t.log.Grow(1 + random.Int64N(1500)))
-		countdown.Store(1 + random.Int64N(24))
+		countdown.Store(1 + random.Int64N(14))
 		c := rollbook(t, append([]string{"mirror", source.URL, dir, "--follow", "--every", "1ms"}, t.log.Flags()...)...)
 		t.check(c.Start())
 		ended := make(chan error, 1)
@@ -182,7 +182,7 @@ func TestMirrorKilledAtRandomMoments(tt *testing.T) {
 			t.Fatalf("the mirror has ended by itself: %v", err)
 		case <-due:
 		}
-		<-time.After(time.Duration(random.Int64N(1 << random.IntN(26))))
+		<-time.After(time.Duration(random.Int64N(1 << (20 + random.IntN(8)))))
 		t.check(c.Process.Kill())
 		<-ended
 
@@ -195,6 +195,10 @@ func TestMirrorKilledAtRandomMoments(tt *testing.T) {
 			after++
 		} else {
 			before++
+		}
+		if random.IntN(2) == 0 { // or the next kill finds this one's leftovers
+			countdown.Store(0)
+			t.want(0, "", "mirror", source.URL, dir)
 		}
 	}
 	t.Logf("%d kills came before the new checkpoint was published, and %d after", before, after)

@@ -1,11 +1,14 @@
 package tiles
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
@@ -13,19 +16,23 @@ import (
 	"github.com/rollbook/rollbook/ledger/internal/durable"
 )
 
-// draftLife is the age at which an unfinished write is taken for a crash's.
-const draftLife = 10 * time.Minute
+const (
+	tilesInDir    = 1000 // which are named by three digits
+	partialSuffix = ".p" // of the folder of a tile's partial ones
+
+	// draftLife is the age at which an unfinished write is taken for a crash's.
+	draftLife = 10 * time.Minute
+)
 
 // Prune deletes the partial tiles that were superseded as the log grew from one
 // published size to another, and what crashes have left beside them. It may run
 // beside the writer's other methods.
 func (w *Writer) Prune(ctx context.Context, from, to int64) error {
-	return w.dir.walk(ctx, from, to, func(_ tlog.Tile, path string, beside listing) error {
-		name := filepath.Base(path)
-		if !beside[name] || !beside[name+".p"] {
+	return w.dir.walk(ctx, from, to, func(tile tlog.Tile, has holding) error {
+		if !has.full || !has.partials {
 			return nil
 		}
-		return os.RemoveAll(path + ".p")
+		return os.RemoveAll(w.dir.locate(Path(tile)) + partialSuffix)
 	})
 }
 
@@ -36,8 +43,8 @@ func (t *Tree) Complete(ctx context.Context) error {
 		return errors.ErrUnsupported
 	}
 	list(string(t.mender.dir)) // for the checkpoint's drafts
-	return t.mender.dir.walk(ctx, 0, t.head.N, func(tile tlog.Tile, path string, beside listing) error {
-		if beside[filepath.Base(path)] {
+	return t.mender.dir.walk(ctx, 0, t.head.N, func(tile tlog.Tile, has holding) error {
+		if has.full {
 			return nil
 		}
 		_, err := t.read(ctx, tile)
@@ -66,25 +73,19 @@ func (t *Tree) Cover(ctx context.Context, size int64) error {
 	return durable.WriteFiles(files)
 }
 
-// A listing holds the names in a folder.
-type listing map[string]bool
+// A holding says which files of one tile a folder has.
+type holding struct{ full, partials bool }
 
 // walk visits the tiles that are full at one size and were not at another.
-func (f folder) walk(ctx context.Context, from, to int64, visit func(tlog.Tile, string, listing) error) error {
-	var dir string
-	var names listing
+func (f folder) walk(ctx context.Context, from, to int64, visit func(tlog.Tile, holding) error) error {
 	for level := BundleLevel; level < levels(to); level++ {
-		for n := edgeAt(level, from).N; n < edgeAt(level, to).N; n++ {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		var held *[tilesInDir]holding
+		for n, end := edgeAt(level, from).N, edgeAt(level, to).N; n < end; n++ {
 			tile := At(level, n, to)
-			path := f.locate(Path(tile))
-			if filepath.Dir(path) != dir {
-				dir = filepath.Dir(path)
-				names = list(dir)
+			if held == nil || n%tilesInDir == 0 {
+				held = list(filepath.Dir(f.locate(Path(tile))))
 			}
-			if err := visit(tile, path, names); err != nil {
+			if err := cmp.Or(ctx.Err(), visit(tile, held[n%tilesInDir])); err != nil {
 				return err
 			}
 		}
@@ -93,16 +94,22 @@ func (f folder) walk(ctx context.Context, from, to int64, visit func(tlog.Tile, 
 }
 
 // list also deletes old drafts. A folder that cannot be read counts as empty.
-func list(dir string) listing {
+func list(dir string) *[tilesInDir]holding {
+	var held [tilesInDir]holding
 	files, _ := os.ReadDir(dir)
-	names := make(listing, len(files))
 	for _, file := range files {
-		names[file.Name()] = true
-		if durable.IsDraft(file.Name()) && olderThan(file, draftLife) {
-			_ = os.Remove(filepath.Join(dir, file.Name())) // it only takes up room
+		name, partial := strings.CutSuffix(file.Name(), partialSuffix)
+		switch n, err := strconv.ParseUint(name, 10, 0); {
+		case durable.IsDraft(name) && olderThan(file, draftLife):
+			_ = os.Remove(filepath.Join(dir, name)) // it only takes up room
+		case err != nil || len(name) != 3:
+		case partial:
+			held[n].partials = true
+		default:
+			held[n].full = true
 		}
 	}
-	return names
+	return &held
 }
 
 func olderThan(file fs.DirEntry, age time.Duration) bool {

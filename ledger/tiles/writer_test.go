@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -245,6 +246,27 @@ func TestPruneKeepsOnlyThePartialTilesOfTheEdge(t *testing.T) {
 	want := []string{"0/002.p/18", "0/002.p/8", "1/000.p/1", "1/000.p/2", "entries/002.p/18", "entries/002.p/8"}
 	if !slices.Equal(partials(), want) {
 		t.Errorf("there are %v", partials())
+	}
+}
+
+func TestPruneCrossesFoldersAndDeletesOnlyOldDrafts(t *testing.T) {
+	dir, longAgo := t.TempDir(), time.Now().Add(-2*draftLife)
+	stays := map[string]bool{
+		"999": true, "999.p/7": false, "x001/000": true, "x001/000.p/7": false, "x001/001.p/7": true, // it has no full tile
+		"x001/.002.1f.draft": false, "x001/.002.2f.draft": true, "x001/notes": true,
+	}
+	for name := range stays {
+		path := filepath.Join(dir, "tile", "0", name)
+		check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)))
+		if !strings.Contains(name, "2f") {
+			check(t, os.Chtimes(path, longAgo, longAgo))
+		}
+	}
+	check(t, NewWriter(dir).Prune(t.Context(), 990*Width, 1002*Width))
+	for name, want := range stays {
+		if folder(dir).has("tile/0/"+name) != want {
+			t.Errorf("whether %s stays is not %v", name, want)
+		}
 	}
 }
 
