@@ -19,13 +19,12 @@ export interface NoteKey {
 
 /** Reads a verifier key. Returns nothing unless it is of that role, valid, and has its true id. */
 export async function parseKey(vkey: string, role: keyof typeof KEY_TYPE): Promise<NoteKey | undefined> {
-  const [, name, id, encoded] = /^([^\p{White_Space}+]+)\+([0-9a-fA-F]{8})\+(.+)$/u.exec(vkey) ?? [];
+  const [, name, id, encoded] = /^([^\p{White_Space}+]+)\+([0-9a-f]{8})\+(.+)$/u.exec(vkey) ?? [];
   const typed = unbase64(encoded ?? "");
   if (!name || !id || typed?.[0] !== KEY_TYPE[role]) return undefined;
   const key = typed.slice(1);
   const hash = await sha256(utf8(`${name}\n`), typed);
-  const trueId = hex(hash.subarray(0, 4));
-  return isValidKey(key) && id.toLowerCase() === trueId ? { name, id: trueId, key } : undefined;
+  return isValidKey(key) && id === hex(hash.subarray(0, 4)) ? { name, id, key } : undefined;
 }
 
 interface SignatureLine {

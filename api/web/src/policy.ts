@@ -5,6 +5,7 @@ import { Unreadable } from "./fault.js";
 import { type Checkpoint, cosignedAt, type KEY_TYPE, type NoteKey, parseKey } from "./note.js";
 
 const NONE = "none";
+const MAX_SIZE = 1 << 20;
 
 /** A witness, or a group that needs some of the names defined before it. */
 type Member = { readonly key: NoteKey } | { readonly needs: number; readonly of: readonly string[] };
@@ -76,6 +77,7 @@ class Reader {
 
 /** Reads a policy, as any editor saves it. Throws {@link Unreadable} if it is not valid. */
 export async function parsePolicy(text: string): Promise<Policy> {
+  if (text.length > MAX_SIZE) throw new Unreadable("policy", `it has over ${MAX_SIZE >> 20} MiB`);
   const reader = new Reader();
   for (const [at, line] of text
     .replace(/^\uFEFF/, "")
