@@ -69,9 +69,6 @@ func TestCompareNamesTheFirstDifference(t *testing.T) {
 		{"Me : 1                          You", "p0 : 1  p1", "3-1 by seat 0, where the record has roll 2, 3-1 by seat 1", 2},
 	} {
 		text := strings.Replace(ownCopy, c.old, c.changed, 1)
-		if c.changed == "Game 7" {
-			text = text[strings.Index(text, " Game 7"):]
-		}
 		switch _, d := mat.Compare(read(text), shortGame()); {
 		case d == nil && c.want == "":
 		case d == nil || c.want == "" || !strings.Contains(d.Error(), c.want) || d.Entry != c.entry:

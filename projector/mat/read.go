@@ -104,7 +104,7 @@ func (p *parser) readHeader(line string) {
 	if m == nil {
 		return
 	}
-	if p.game != nil && len(p.game.Steps) > 0 || p.game != nil && p.game.Winner.Set {
+	if p.game != nil && (len(p.game.Steps) > 0 || p.game.Winner.Set) {
 		p.endMatch()
 	}
 	if m[1] == "Site" {
@@ -152,6 +152,9 @@ const rightColumn = 16
 // them, so only a cell that stands alone is placed by its indent.
 func (p *parser) readCells(text string, numbered bool) {
 	cells := splitCells(text)
+	if len(cells) > 0 && cells[0].verb == unknown && !numbered {
+		return // a remark, even if somebody wins or doubles in it
+	}
 	indent := len(text) - len(strings.TrimLeft(text, " "))
 	for i, c := range cells {
 		seat := events.Seat(min(i, 1))
@@ -161,7 +164,6 @@ func (p *parser) readCells(text string, numbered bool) {
 		switch step := (Step{Line: p.line, Seat: seat, Dice: c.dice, Action: c.action, Text: c.text}); {
 		case c.verb == wins || c.verb == loses:
 			p.game.readResult(seat, c)
-		case c.verb == unknown && !numbered: // a remark
 		case c.verb != remark:
 			p.game.add(step)
 			p.scored = true

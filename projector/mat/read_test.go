@@ -140,6 +140,7 @@ func TestReadTakesFilesAsTheyAreSaved(t *testing.T) {
 		"tabs":             strings.ReplaceAll(sample, "        ", "\t"),
 		"no-break spaces":  strings.ReplaceAll(sample, "  ", "\u00a0 "),
 		"collapsed spaces": regexp.MustCompile(` +`).ReplaceAllString(sample, " "),
+		"a remark":         sample + "So Zoë wins 9 and doubles her stake\n",
 		"no last line end": strings.TrimSpace(sample),
 	} {
 		if got := read(text); !reflect.DeepEqual(got, read(sample)) {
@@ -187,7 +188,7 @@ func TestTurnsGoOnAfterAStepThatCannotBeFollowed(t *testing.T) {
 	} {
 		var why string
 		var rolls, known int
-		for turn := range read(strings.Replace(sample, c.old, c.changed, 1))[0].Turns(func(_ int, err error) { why += err.Error() }) {
+		for turn := range read(strings.Replace(sample, c.old, c.changed, 1))[0].Turns(func(_ int, err error) { why = err.Error() }) {
 			if rolls++; turn.Board != nil {
 				known++
 			}

@@ -143,7 +143,7 @@ func TestTheDoublesOfARealSiteAreNamed(t *testing.T) {
 	if got := r.Overall.Result(stats.TestDoubles); got.State != stats.StateAlarm || !strings.Contains(got.Sentence, "9.22% of 25,470 rolls") || !strings.Contains(got.Sentence, "too low") {
 		t.Errorf("%+v", got)
 	}
-	if len(r.Notes) != 51 || !strings.HasPrefix(r.Notes[50], "799 more games") {
+	if len(r.Notes) != 51 || !strings.HasPrefix(r.Notes[50], "799 more notes") {
 		t.Errorf("%d notes", len(r.Notes))
 	}
 }
@@ -167,6 +167,14 @@ func TestWhoeverStartsMayBeOnTheLeft(t *testing.T) {
 	pair := " Game 1\n a : 0  b : 0\n 1) 21: 13/10\n Game 1\n b : 0  a : 0\n 1) 66: 13/1(2)\n Game 1\n b : 0  a : 0\n 1) 21: 13/10\n"
 	r := transcriptReport(stats.Query{By: stats.ByPlayer}, bytes.Repeat([]byte(pair), 500))
 	if opening := r.Overall.Result(stats.TestOpening); r.Alarm || r.Rolls != 1500 || opening.Sample != 1000 || opening.Observed != 0.5 {
+		t.Error(r.Explain())
+	}
+}
+
+func TestAFileThatIsGivenAgainIsTestedOnce(t *testing.T) {
+	file := []byte(" Game 1\n a : 0  b : 0\n" + strings.Repeat(" 1) 21: ???  43: ???\n 2) 65: ???  33: ???\n", 5))
+	r := transcriptReport(stats.Query{}, slices.Repeat([][]byte{file}, 30)...)
+	if r.Alarm || r.Games != 30 || r.Rolls != 600 || r.Overall.Result(stats.TestDoubles).Sample != 19 || !strings.Contains(r.Notes[1], "the same rolls") {
 		t.Error(r.Explain())
 	}
 }

@@ -14,10 +14,7 @@ type Collector struct {
 	overall counts
 	cohorts map[cohortID]counts
 	tagged  int64
-
-	transcripts bool  // it has read match files
-	lost        int64 // their games that could not be followed
-	notes       []string
+	files   files
 }
 
 type cohortID struct {

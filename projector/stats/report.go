@@ -55,7 +55,7 @@ type Cohort struct {
 	State State     `json:"state" enum:"alarm,too-small,normal"`
 	Games int64     `json:"games"`
 	Share float64   `json:"share" doc:"Of the report's games"`
-	Rolls int64     `json:"rolls" doc:"The cohort's own rolls, the openings that it won, and tied ones"`
+	Rolls int64     `json:"rolls" doc:"The cohort's own rolls, tested or not, and the opening rolls that it won or tied"`
 
 	Open      int64 `json:"open" doc:"Games with no reveal, lapsed ones included"`
 	Undecided int64 `json:"undecided" doc:"Games that ended otherwise than by bear-off or drop"`
@@ -113,7 +113,7 @@ func (c *Collector) Report() *Report {
 	r := &Report{
 		Games: overall.Games, Rolls: overall.Rolls, State: overall.State,
 		Tests: overallTests + cohortTests, Tagged: c.tagged, TaggedShare: share(c.tagged, overall.Games),
-		Notes: c.allNotes(), transcripts: c.transcripts,
+		Notes: c.files.allNotes(), transcripts: c.files.names != nil,
 		Overall: overall, Alarms: overall.appendAlarms([]Alarm{}), Cohorts: make([]Cohort, 0, len(c.cohorts)),
 	}
 	for id, counts := range c.cohorts {

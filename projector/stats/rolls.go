@@ -118,11 +118,10 @@ func (r *recorder) roll(b *backgammon.Board, seat events.Seat, d events.Dice) Ch
 	return r.inPosition(b, seat, d)
 }
 
-// unsure counts a roll whose effect can be trusted, but not its faces.
-func (r *recorder) unsure(b *backgammon.Board, seat events.Seat, d events.Dice) {
+// skip counts a roll whose faces are in no test. It ends a pair and a run.
+func (r *recorder) skip(seat events.Seat) {
 	r.tally.seats[seat].add(topicUntested.at(0), 1)
 	r.previous, r.streak[seat] = events.Opt[int]{}, 0
-	r.inPosition(b, seat, d)
 }
 
 func (r *recorder) inPosition(b *backgammon.Board, seat events.Seat, d events.Dice) Chances {

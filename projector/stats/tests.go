@@ -71,7 +71,7 @@ var tests = []test{
 	{TestPips, UnitPips, manyRolls, pips(topicRolls), "A roll was worth %s pips on average, over %s rolls"},
 	{TestSecondDouble, UnitShare, manyTries, tries(topicSecondDouble), "A player's double was followed by their second in %s of %s cases"},
 	{TestLongRuns, UnitShare, manyTries, tries(topicLaterDouble), "A player's run of two or more doubles went on in %s of %s cases"},
-	{TestOpening, UnitShare, manyTries, tries(topicOpening), "This side won %s of %s opening rolls"},
+	{TestOpening, UnitShare, manyTries, tries(topicOpening), "This side (seat 0, where both players count) won %s of %s opening rolls"},
 	{TestEntering, UnitShare, manyTries, tries(topicEntering), "A checker came in from the bar in %s of %s tries"},
 	{TestHitting, UnitShare, manyTries, tries(topicHitting), "A roll that could hit came in %s of %s shots at a blot"},
 	{TestBearOffDoubles, UnitShare, manyTries, tries(topicBearOff), "Doubles came in %s of %s rolls in the bear-off"},
