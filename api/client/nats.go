@@ -24,7 +24,8 @@ func dialNATS(config *Config) (*natsTransport, error) {
 		nats.Name("rollbook " + config.Server),
 		nats.CustomInboxPrefix("_INBOX." + config.Server), // the ledger answers nowhere else
 		nats.MaxReconnects(-1),
-		nats.ReconnectBufSize(-1), // while the connection is down a try fails, and is not sent late
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // calls report their own errors
+		nats.ReconnectBufSize(-1),                                         // while the connection is down a try fails, and is not sent late
 	}
 	if config.Token != "" {
 		options = append(options, nats.Token(config.Token))
