@@ -292,6 +292,22 @@ func TestDeviceCatchesAServerThatShowsOtherDiceThanItLogs(t *testing.T) {
 	}
 }
 
+func TestSend(t *testing.T) {
+	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
+		c := dial(t, ledger, v)
+		seal := events.Command{Kind: events.KindSeal, Match: "m", Number: 1, Players: &players}
+		id := must(c.Send(t.Context(), []events.Command{seal}))[0].Entry.I
+		roll := events.Command{Kind: events.KindRoll, Game: id, N: 1}
+		for _, want := range [][]events.Code{{events.CodeOrder}, {events.CodeOrder, events.CodeSkipped}} {
+			for i, answer := range must(c.Send(t.Context(), []events.Command{roll, roll}[:len(want)])) {
+				if answer.Error == nil || answer.Error.Code != want[i] {
+					t.Errorf("command %d of %d: %+v, want %s", i+1, len(want), answer, want[i])
+				}
+			}
+		}
+	})
+}
+
 func TestPseudonymIsTheOneInTheLog(t *testing.T) {
 	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
 		c := dial(t, ledger, v)

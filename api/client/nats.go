@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -14,16 +16,32 @@ import (
 type natsTransport struct {
 	conn   *nats.Conn
 	server string
+	link   atomic.Pointer[link]
+}
+
+// A link lasts until the connection drops. No answer comes after that, so no request waits for one.
+type link struct {
+	context.Context
+	drop context.CancelFunc
+}
+
+func newLink() *link {
+	ctx, drop := context.WithCancel(context.Background())
+	return &link{ctx, drop}
 }
 
 func dialNATS(config *Config) (*natsTransport, error) {
 	if config.Server == "" {
 		return nil, errors.New("over NATS, set Token, or Server beside the cluster's own credentials")
 	}
+	t := &natsTransport{server: config.Server}
+	t.link.Store(newLink())
 	options := []nats.Option{
 		nats.Name("rollbook " + config.Server),
 		nats.CustomInboxPrefix("_INBOX." + config.Server), // the ledger answers nowhere else
 		nats.MaxReconnects(-1),
+		nats.ReconnectWait(250 * time.Millisecond),
+		nats.DisconnectErrHandler(func(*nats.Conn, error) { t.link.Swap(newLink()).drop() }),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // calls report their own errors
 		nats.ReconnectBufSize(-1),                                         // while the connection is down a try fails, and is not sent late
 	}
@@ -37,7 +55,8 @@ func dialNATS(config *Config) (*natsTransport, error) {
 	if err != nil {
 		return nil, fmt.Errorf("found no ledger; check its address and that it runs with --nats-listen: %w", err)
 	}
-	return &natsTransport{conn, config.Server}, nil
+	t.conn = conn
+	return t, nil
 }
 
 func refuseCredentials() error {
@@ -55,6 +74,9 @@ func (t *natsTransport) get(ctx context.Context, path string) ([]byte, error) {
 }
 
 func (t *natsTransport) request(ctx context.Context, subject string, body []byte) ([]byte, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.link.Load().Context, cancel)()
 	reply, err := t.conn.RequestWithContext(ctx, subject, body)
 	switch {
 	case err == nil:

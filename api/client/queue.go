@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/rollbook/rollbook/events"
 )
@@ -23,6 +24,7 @@ type queue struct {
 	mu      sync.Mutex
 	waiting []*batch // all but the last are full
 	busy    int      // lanes
+	halved  int      // times that the limit on an array is halved
 	usual   int      // bytes of a recent array, which the next one is likely to need
 }
 
@@ -71,7 +73,7 @@ func (c *Client) enqueue(command []byte) (b *batch, place int) {
 	if len(q.waiting) > 0 {
 		b = q.waiting[len(q.waiting)-1]
 	}
-	if b != nil && b.size < batchCommands && len(b.body)+len(command) < batchBytes {
+	if b != nil && b.size < batchCommands>>q.halved && len(b.body)+len(command) < batchBytes {
 		b.body = append(b.body, ',')
 	} else {
 		b = &batch{body: append(make([]byte, 0, q.usual+256), '['), done: make(chan struct{})}
@@ -115,11 +117,28 @@ func (q *queue) take() *batch {
 }
 
 func (c *Client) exchange(b *batch) ([]events.Answer, error) {
+	start := time.Now()
 	ctx, cancel := context.WithTimeout(c.life, c.timeout)
 	defer cancel()
 	body, err := c.transport.post(ctx, commands, append(b.body, ']'))
+	c.queue.adapt(b.size, ctx.Err() != nil, time.Since(start) < c.timeout/4)
 	if err != nil {
 		return nil, err
 	}
 	return decodeAnswers(body, b.size)
+}
+
+// adapt makes arrays smaller when one has timed out, and larger again when they
+// are quick. Else a slow ledger could be sent the same array for ever, and never finish it.
+func (q *queue) adapt(size int, timedOut, quick bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case timedOut:
+		for batchCommands>>q.halved > max(size/4, 1) {
+			q.halved++
+		}
+	case quick && q.halved > 0 && size >= batchCommands>>q.halved:
+		q.halved--
+	}
 }

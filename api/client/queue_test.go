@@ -97,6 +97,28 @@ func TestConcurrentCallsShareArraysButNotTheirCancellation(t *testing.T) {
 	})
 }
 
+func TestArraysShrinkUntilASlowLedgerFinishesThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := over(t, scripted(func(ctx context.Context, commands []events.Command) ([]events.Answer, error) {
+			select {
+			case <-time.After(time.Duration(len(commands)) * 100 * time.Millisecond):
+				return accept(commands), nil
+			case <-ctx.Done():
+				return nil, lost(ctx.Err())
+			}
+		}))
+		var all sync.WaitGroup
+		for game := range 4000 {
+			all.Go(func() {
+				if err := roll(t.Context(), c, game+1); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		all.Wait()
+	})
+}
+
 func TestWhatIsSentAgain(t *testing.T) {
 	for _, c := range []struct {
 		first error
