@@ -1,8 +1,10 @@
 package trust
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // A Policy lists the logs and witnesses that a verifier believes, and the quorum
@@ -54,6 +56,27 @@ func (p *Policy) Witnesses() []Witness {
 
 // NeedsWitnesses reports whether p has a quorum other than none.
 func (p *Policy) NeedsWitnesses() bool { return p != nil && p.quorum != nil }
+
+// Rule spells the quorum by its witnesses' keys alone. Policies that differ only
+// in comments, names, URLs or the order of members have the same rule.
+func (p *Policy) Rule() string {
+	if !p.NeedsWitnesses() {
+		return noQuorum
+	}
+	return p.quorum.rule()
+}
+
+func (m *member) rule() string {
+	if m.members == nil {
+		return m.witness.Key
+	}
+	rules := make([]string, len(m.members))
+	for i, inner := range m.members {
+		rules[i] = inner.rule()
+	}
+	slices.Sort(rules)
+	return fmt.Sprintf("%d of ( %s )", m.need, strings.Join(rules, " "))
+}
 
 // Never is later than any round of any chain.
 const Never = math.MaxInt64

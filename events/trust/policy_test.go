@@ -81,6 +81,29 @@ func TestNoPolicyAndNoQuorum(t *testing.T) {
 	}
 }
 
+func TestRuleChangesWithTheQuorumAlone(t *testing.T) {
+	rule := must(trust.ParsePolicy([]byte(nested))).Rule()
+	for _, c := range []struct {
+		old, with string
+		same      bool
+	}{
+		{"# two of three", "# most", true},
+		{"https://a.example", "https://moved.example", true},
+		{"most", "many", true},
+		{"2 a b c", "2 c a b", true},
+		{"top all", "top 2", true},
+		{"2 a b c", "1 a b c", false},
+		{"2 a b c", "2 a b", false},
+		{"quorum top", "quorum most", false},
+		{cosigners[3].Key(), cosigner("d.example", 9).Key(), false},
+	} {
+		edited := must(trust.ParsePolicy([]byte(strings.ReplaceAll(nested, c.old, c.with))))
+		if same := edited.Rule() == rule; same != c.same {
+			t.Errorf("with %q for %q, the rule is %s", c.with, c.old, edited.Rule())
+		}
+	}
+}
+
 func TestPolicyAsEditorsSaveIt(t *testing.T) {
 	windows := strings.ReplaceAll(nested, "\n", "\r\n")
 	for name, text := range map[string]string{

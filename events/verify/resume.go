@@ -47,7 +47,7 @@ func (j *Judge) grading() events.Hash {
 	if !j.canProve() {
 		return events.Hash{}
 	}
-	return sha256.Sum256([]byte(j.policy.String()))
+	return sha256.Sum256([]byte(j.policy.Rule()))
 }
 
 // Snapshot returns what [Auditor.Restore] needs to go on after the newest entry.
