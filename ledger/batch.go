@@ -34,8 +34,9 @@ type hold struct {
 	commands []int
 	until    condition
 	game     int64
-	after    int64 // the game's newest entry
-	epoch    int   // see lateReveals
+	after    int64     // the game's newest entry
+	epoch    int       // see lateReveals
+	recent   *openGame // the game a few entries ago, if it is open
 }
 
 // A condition says what may yet turn a refusal into an entry.
@@ -171,7 +172,7 @@ func (b *batch) play(c *events.Command, checks *checked, h *hold) events.Answer 
 	case refusal.Code == events.CodeAnchorPending:
 		h.until, h.after = anchorOut, g.Last().I
 	case (refusal.Code == events.CodeOrder || refusal.Code == events.CodeRules) && mayHaveTaken(g, c):
-		h.until = historyHas
+		h.until, h.recent = historyHas, g.rewound()
 	}
 	return events.Answer{Error: refusal}
 }

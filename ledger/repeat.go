@@ -75,14 +75,37 @@ func (b *batch) consultHistory(ctx context.Context, h *hold) bool {
 
 var errOthersGame = errors.New("another server's game")
 
-// compare replays a hold's game, and answers each of its commands at its step.
-// It returns the game as it ends, and the kind of its newest entry.
+// compare reads as much of a hold's game as it takes to answer its first command.
+// If that is all of it, it returns the game as it ends, and the kind of its newest entry.
 func (b *batch) compare(ctx context.Context, h *hold) (g *openGame, newest events.Kind, err error) {
+	first := h.commands[0]
+	if b.commands[first].Kind == events.KindSeal {
+		seal, err := b.archive.Entries(ctx, h.game, 1)
+		return b.replayFor(h, nil, seal, err)
+	}
+	if h.recent != nil {
+		entries, err := b.archive.GameAfter(ctx, h.game, h.recent.Last().I)
+		if _, _, err = b.replayFor(h, h.recent, entries, err); err != nil || b.answers[first] != (events.Answer{}) {
+			return nil, "", err
+		}
+	}
 	if err := b.historians.Acquire(ctx, 1); err != nil {
 		return nil, "", err
 	}
 	defer b.historians.Release(1)
+	entries, err := b.archive.Game(ctx, h.game)
+	return b.replayFor(h, nil, entries, err)
+}
 
+// replayFor applies entries, unless reading them failed, and answers each of a
+// hold's commands at its step. With no game to go on from, the first is a seal.
+func (b *batch) replayFor(h *hold, g *openGame, entries []*events.Entry, err error) (_ *openGame, newest events.Kind, _ error) {
+	if err != nil {
+		return nil, "", err
+	}
+	if g == nil && entries[0].Seal.Server != b.server.Name {
+		return nil, "", errOthersGame
+	}
 	asked := map[step][]int{}
 	for _, i := range h.commands {
 		if c := &b.commands[i]; b.answers[i] == (events.Answer{}) {
@@ -90,22 +113,11 @@ func (b *batch) compare(ctx context.Context, h *hold) (g *openGame, newest event
 			asked[key] = append(asked[key], i)
 		}
 	}
-	var entries []*events.Entry
-	if b.commands[h.commands[0]].Kind == events.KindSeal {
-		entries, err = b.archive.Entries(ctx, h.game, 1)
-	} else {
-		entries, err = b.archive.Game(ctx, h.game)
-	}
-	if err != nil {
-		return nil, "", err
-	}
-	if entries[0].Seal.Server != b.server.Name {
-		return nil, "", errOthersGame
-	}
-	deal := newDealer(b.config.Dir.DealerKey)
+	fill := game.Fill{Deal: newDealer(b.config.Dir.DealerKey)}
 	for _, e := range entries {
+		fill.Stamp, fill.Round = e.Stamp, e.Round
 		for _, i := range asked[stepOf(e.Kind, e.N, e.Seat)] {
-			b.answers[i] = b.repeat(g, i, e, &game.Fill{Stamp: e.Stamp, Round: e.Round, Deal: deal})
+			b.answers[i] = b.repeat(g, i, e, &fill)
 		}
 		if g, err = b.replay(g, e); err != nil {
 			return nil, "", err

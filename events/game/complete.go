@@ -10,7 +10,7 @@ import (
 	"github.com/rollbook/rollbook/events/dice"
 )
 
-// A Fill is what a ledger brings to a command.
+// A Fill is what a ledger brings to a command. One serves one log's history, and one goroutine.
 type Fill struct {
 	events.Stamp // of the entry to be
 	// Round is the one to name, should the command complete an anchored draw.
@@ -18,6 +18,8 @@ type Fill struct {
 	Round int64
 	// Deal returns the ledger's seed for the commitment in the entry with a stamp.
 	Deal func(events.Stamp) events.Seed
+
+	cups map[int64]*dice.Cup // by game
 }
 
 // CompleteSeal returns the entry that a seal command asks for, under the
@@ -126,19 +128,32 @@ func (g *Game) completeRoll(e *events.Entry, c *events.Command, f *Fill) *events
 		e.Dice, e.Seed, e.Next = *c.Dice, events.OptOf(c.Seed), events.OptOf(c.Next)
 		return nil
 	}
-	if g.scheme.perRoll {
-		e.Seed, e.Next = events.Some(f.Deal(g.draw.carrier)), events.Some(dice.Commit(f.Deal(f.Stamp)))
-	}
-	if !g.draw.complete() {
+	switch draw := g.Draw(); {
+	case g.scheme.perRoll:
+		seed := f.Deal(g.draw.carrier)
+		e.Dice, e.Seed, e.Next = draw.Roll(seed, g.n), events.Some(seed), events.Some(dice.Commit(f.Deal(f.Stamp)))
+	case g.draw.complete():
+		e.Dice = f.cup(g).Roll(g.n)
+	default:
 		e.Dice = events.Dice{1, 1} // any will do: the roll is out of order
-		return nil
 	}
-	if g.draw.cup == nil {
-		draw := g.Draw()
-		g.draw.cup = new(draw.Cup(f.Deal(g.draw.carrier)))
-	}
-	e.Dice = g.draw.cup.Roll(g.n)
 	return nil
+}
+
+// mostCups bounds a Fill's memory. A cup takes more than the rest of its game.
+const mostCups = 8192
+
+// cup returns that of a sealed game's complete draw. Mixing one costs twice what a roll does.
+func (f *Fill) cup(g *Game) *dice.Cup {
+	if cup := f.cups[g.id]; cup != nil {
+		return cup
+	}
+	if f.cups == nil || len(f.cups) == mostCups {
+		f.cups = map[int64]*dice.Cup{}
+	}
+	draw := g.Draw()
+	f.cups[g.id] = new(draw.Cup(f.Deal(g.draw.carrier)))
+	return f.cups[g.id]
 }
 
 func (g *Game) completeMove(e *events.Entry, c *events.Command) *events.Refusal {

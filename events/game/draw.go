@@ -21,7 +21,6 @@ type draw struct {
 	anchor []byte
 
 	rolled bool
-	cup    *dice.Cup // of a complete draw, once a ledger that holds its seed has rolled
 }
 
 func (d *draw) begun() bool       { return d.values[0] != nil || d.values[1] != nil }

@@ -97,6 +97,15 @@ func (g *Game) Apply(e *events.Entry, checks Checks) *events.Fault {
 	return nil
 }
 
+// Bookmark returns a copy of g from which entries that g has accepted can be
+// applied again. It is cheap because it leaves out the earlier rolls and
+// commitments, so it cannot find their faults, and has no grade.
+func (g *Game) Bookmark() Game {
+	mark := *g
+	mark.unchecked, mark.used, mark.evidence = nil, nil, evidence{}
+	return mark
+}
+
 // step has each kind check all its rules before it changes anything.
 func (g *Game) step(e *events.Entry, checks Checks) *events.Fault {
 	switch {

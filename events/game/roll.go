@@ -17,8 +17,8 @@ type Turn struct {
 	Dice events.Dice
 }
 
-// usualRolls is enough for most games.
-const usualRolls = 64
+// usualRolls is half of what most games need, so the list grows once.
+const usualRolls = 32
 
 type loggedRoll struct {
 	entry int64
