@@ -197,6 +197,22 @@ func TestAlteredFeedFails(t *testing.T) {
 	}
 }
 
+// An entry from the feed may claim the index of one that the log has signed.
+func TestFeedCannotFrameTheLog(t *testing.T) {
+	s, b := openGame(t, events.SchemeLive, nil)
+	s.meddle(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if !strings.HasSuffix(r.URL.Path, "/events") {
+			server.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, `data: {"i":2,"t":0,"prev":"%s","kind":"lapse","game":1,"last":"%[1]s"}`+"\n\n", events.Hash{})
+	})
+	b.open(s.URL, "/games/1")
+	b.await(`$("#verdict").dataset.fault === "link"`)
+	b.says("#verdict", "This copy fails the check")
+}
+
 func TestPageOutlastsAServerThatIsAway(t *testing.T) {
 	s, b := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), nil), newTab(t)
 	var back atomic.Bool

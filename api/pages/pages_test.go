@@ -41,6 +41,7 @@ func TestLanguage(t *testing.T) {
 		{"", "en;q=0.4,ru;q=0.5", "ru"},
 		{"", "de,en;q=0.7,ru;q=0.3", "en"},
 		{"", "ja", "en"},
+		{"", "uk,en;q=0.5", "en"},
 		{"", ";;;q=", "en"},
 		{"?lang=ru", "en", "ru"},
 		{"?lang=en", "ru", "en"},

@@ -3,12 +3,14 @@ package pages
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
@@ -42,10 +44,10 @@ func parseTemplates() map[string]*template.Template {
 // short cuts a long name, such as a pseudonym, to what a reader needs to tell it from another.
 func short(name string) string {
 	const most, kept = 18, 8
-	if len(name) <= most {
+	if utf8.RuneCountInString(name) <= most {
 		return name
 	}
-	return name[:kept] + "…"
+	return fmt.Sprintf("%.*s…", kept, name)
 }
 
 // A page is a template and what it shows, or else the path to go to.

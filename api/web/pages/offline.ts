@@ -10,6 +10,7 @@ import { type Copy, MAX_RECORD_SIZE, parseRecord } from "../src/record.js";
 import { type Trust, verify } from "../src/verify.js";
 import { type Child, fill, find, html } from "./dom.js";
 import { Report } from "./report/report.js";
+import { item, list } from "./report/values.js";
 import { clock, t } from "./report/words.js";
 import { language, translator } from "./text.js";
 
@@ -120,7 +121,10 @@ async function check(isNewest: () => boolean): Promise<void> {
   if (text === undefined) return report.clear(own("offline.waiting"), own("offline.waiting.why"));
   const result = await verify(parseRecord(text), trust);
   if (!isNewest()) return;
-  fill(about, ...(result.copy ? introduce(result.copy) : []));
+  const { copy, doubts } = result;
+  const untrusted =
+    copy && doubts.includes("chain") && list(item(own("offline.untrusted"), copy.log.genesis.beacon.chain));
+  fill(about, ...(copy ? introduce(copy) : []), untrusted);
   await report.show(result);
   if (!(document.activeElement instanceof HTMLTextAreaElement || document.activeElement === chainInput)) {
     find("#verdict", HTMLElement).scrollIntoView({ block: "nearest" });

@@ -23,9 +23,7 @@ function ending({ reveal, game: { lapse, table } }: Story): Child {
   return p(sentences.filter(Boolean).join(" "), "ending");
 }
 
-function failure(fault: Fault, { copy }: Result, story: Story | undefined): Child[] {
-  // Only what the log's key has signed may be held against a game.
-  const blamed = fault.ofGame && copy?.entries.some(({ i }) => i === fault.entry);
+function failure(fault: Fault, story: Story | undefined, blamed: boolean): Child[] {
   const roll = story?.faultyRoll?.n;
   return [
     html("h2", {}, t(blamed ? "verdict.failed" : "verdict.failed.copy")),
@@ -38,10 +36,11 @@ function failure(fault: Fault, { copy }: Result, story: Story | undefined): Chil
   ];
 }
 
-/** Words a result. `live` says that the page follows the game. */
+/** Words a result. `live` says that the page follows the game, so a fault is one of its feed. */
 export function wordVerdict(result: Result, story: Story | undefined, live: boolean): Child[] {
   const { verdict, fault, doubts } = result;
-  if (fault) return failure(fault, result, story);
+  // Only what the log's key has signed may be held against a game, and a feed's entries are not signed.
+  if (fault) return failure(fault, story, fault.ofGame && !live);
   if (story === undefined || verdict === "failed") return [];
 
   const rolls = story.rolls.length;
