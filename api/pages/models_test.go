@@ -58,8 +58,8 @@ func TestSearchAndMatch(t *testing.T) {
 		}
 		return len(games)
 	}
-	for query, want := range map[string]int{"": 40, "ann": 40, " guest3 ": 2, "m3": 2, "club/m3": 2, "other/m3": 0, "nobody": 0, "\x00\xff": 0} {
-		if got := found("/games?q=" + url.QueryEscape(query)); got != want {
+	for query, want := range map[string]int{"": 40, "ann": 40, "guest3": 2, "m3": 2, "club/m3": 2, "other/m3": 0, "nobody": 0, "\x00\xff": 0} {
+		if got := found("/games?q=" + url.QueryEscape(" "+query)); got != want {
 			t.Errorf("the search for %q found %d games, not %d", query, got, want)
 		}
 	}
