@@ -1,0 +1,116 @@
+//go:build unix
+
+// Command bench measures rollbook beside its peers in one run, on inputs made
+// from a fresh seed, and prints the tables of docs/performance.md. It is run by
+// scripts/bench.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A bench is one run. Its methods panic on an error: no figure is better than a wrong one.
+type bench struct {
+	context.Context
+	binary   string
+	dir      string
+	seed     uint64
+	duration time.Duration
+	entries  int64
+	repeats  int
+
+	inserts float64 // the peer of two parts, once it is measured
+}
+
+var parts = []struct {
+	name, about string
+	run         func(*bench)
+}{
+	{"writes", "durable writes against Tessera and Postgres; latency", (*bench).writes},
+	{"reads", "audit, projection and mirroring against their peers; bytes for a game", (*bench).reads},
+	{"commands", "every other command, on a small log and a large one", (*bench).commands},
+	{"growth", "one ledger at --entries and at ten times that; needs 12 GB of disk and some minutes", (*bench).growth},
+}
+
+func main() {
+	b := new(bench)
+	flag.StringVar(&b.binary, "rollbook", "rollbook", "the program to measure")
+	flag.StringVar(&b.dir, "dir", os.TempDir(), "a folder on the disk to measure")
+	flag.Uint64Var(&b.seed, "seed", rand.Uint64(), "of the generated logs (fresh unless given)")
+	flag.DurationVar(&b.duration, "duration", 2*time.Second, "of one load")
+	flag.Int64Var(&b.entries, "entries", 1_000_000, "in a large log")
+	flag.IntVar(&b.repeats, "repeats", 3, "of each measurement, whose median counts")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: scripts/bench [FLAGS] [PART…]\n\nThe parts, all of which run unless some are named:")
+		for _, part := range parts {
+			fmt.Fprintf(os.Stderr, "  %-9s %s\n", part.name, part.about)
+		}
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	log.SetFlags(log.Ltime)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	b.Context, b.dir = ctx, must(os.MkdirTemp(b.dir, "rollbook-bench"))
+	defer b.remove(b.dir)
+
+	fmt.Printf("%s, %s/%s, %d cores, seed %d, the median of %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.seed, b.repeats)
+	ran := 0
+	for _, part := range parts {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
+			part.run(b)
+			ran++
+		}
+	}
+	if ran < flag.NArg() {
+		flag.Usage()
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func (b *bench) folder() string { return must(os.MkdirTemp(b.dir, "")) }
+
+// remove also syncs, so that the disk's work for one measurement is not another's.
+func (b *bench) remove(dir string) {
+	check(os.RemoveAll(dir))
+	syscall.Sync()
+}
+
+// median measures some times over.
+func (b *bench) median(what string, measure func() float64) float64 {
+	figures := make([]float64, b.repeats)
+	for i := range figures {
+		runtime.GC()
+		figures[i] = measure()
+	}
+	log.Printf("%s: %.4g", what, figures)
+	slices.Sort(figures)
+	return figures[len(figures)/2]
+}
+
+func seconds(work func()) float64 {
+	start := time.Now()
+	work()
+	return time.Since(start).Seconds()
+}

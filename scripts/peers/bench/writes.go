@@ -1,0 +1,109 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rollbook/rollbook/api/client"
+	"github.com/rollbook/rollbook/api/load"
+	"github.com/rollbook/rollbook/api/stack"
+	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/ledger"
+)
+
+const inFlight = 1024
+
+var arrays = load.Load{Callers: 4, Array: inFlight / 4}
+
+// A target is a ledger under load.
+type target struct {
+	*bench
+	send            load.Send
+	size, published func() int64
+}
+
+// rolls measures one load on new games. The time runs until the published
+// checkpoint covers its last entry.
+func (t target) rolls(what string, l load.Load) float64 {
+	games := must(load.Open(t, t.send, inFlight))
+	defer func() { check(games.Close(t, t.send)) }()
+	l.For = t.duration
+	return t.median(what, func() float64 {
+		figure := must(games.Roll(t, t.send, l))
+		figure.Elapsed += awaitCheckpoint(t.size(), t.published)
+		return figure.Rate()
+	})
+}
+
+func (s *site) target(c *client.Client) target { return target{s.bench, c.Send, s.size, s.published} }
+
+func (s *site) wholeGames(what string, c *client.Client) float64 {
+	return s.median(what, func() float64 {
+		figure := must(load.WholeGames(s, c, s.secret, 4*inFlight, inFlight))
+		figure.Elapsed += awaitCheckpoint(s.size(), s.published)
+		return figure.Rate()
+	})
+}
+
+func (b *bench) writes() {
+	const peer = "Tessera"
+	tessera := map[int]float64{1: b.tessera(1), 64: b.tessera(64), inFlight: b.tessera(inFlight)}
+	inserts := b.insertRate()
+	ratioTable("entries a second")
+	measure := func(t target, what string, l load.Load, goal float64) {
+		ratioRow(what, t.rolls(what, l), peer, tessera[l.Callers*max(l.Array, 1)], goal)
+	}
+
+	s := b.newSite()
+	running := must(stack.Start(b, stack.Options{Data: s.data, Listen: "127.0.0.1:0", Postgres: stack.PostgresOff}))
+	archive := running.Ledger.Archive()
+	inProcess := target{b, func(ctx context.Context, commands []events.Command) ([]events.Answer, error) {
+		return running.Ledger.Submit(ctx, ledger.Server{Name: "bench"}, commands), nil
+	}, archive.Size, func() int64 { return archive.Checkpoint().Size }}
+	measure(inProcess, "durable rolls in process, 1 in flight", load.Load{Callers: 1}, 6)
+	measure(inProcess, "the same, 64 in flight", load.Load{Callers: 64}, 3)
+	measure(inProcess, "the same, 1,024 in flight", load.Load{Callers: inFlight}, 4)
+	check(running.Close())
+	s.close()
+
+	s = b.newSite()
+	s.serve("--postgres", "off", "--nats-listen", "127.0.0.1:0")
+	web, nats := s.dial(s.url), s.dial(s.nats)
+	measure(s.target(web), "HTTP, one command a request, 1 connection", load.Load{Callers: 1}, 3)
+	measure(s.target(web), "the same, 64 connections", load.Load{Callers: 64}, 1)
+	measure(s.target(web), "HTTP, 1,024 in flight in arrays", arrays, 2)
+	measure(s.target(nats), "NATS, 1,024 in flight in arrays", arrays, 2)
+	const whole = "whole games with moves, 1,024 at once through the Go client"
+	rate := s.wholeGames(whole, web)
+	ratioRow(whole, rate, peer, tessera[inFlight], 2)
+	ratioRow("the same", rate, "one `INSERT` an event", inserts, 8)
+	latencies := s.latencies(web)
+	web.Close()
+	nats.Close()
+	s.close()
+
+	s = b.newSite()
+	s.serve()
+	web = s.dial(s.url)
+	const projected = "the same, with the private Postgres being filled on the same cores"
+	ratioRow(projected, s.wholeGames(projected, web), peer, tessera[inFlight], 0)
+	web.Close()
+	s.close()
+
+	table("offered over HTTP, one roll a request", "p50", "p99")
+	for _, cells := range latencies {
+		row(cells...)
+	}
+}
+
+func (s *site) latencies(c *client.Client) (rows [][]string) {
+	games := must(load.Open(s, c.Send, inFlight))
+	for _, rate := range []float64{100, 1000, 10_000} {
+		figure := must(games.Roll(s, c.Send, load.Load{Callers: 64, Rate: rate, For: 2 * s.duration}))
+		rows = append(rows, []string{fmt.Sprintf("%s a second", count(rate)), latency(figure.Percentile(50)), latency(figure.Percentile(99))})
+	}
+	check(games.Close(s, c.Send))
+	return rows
+}
