@@ -69,6 +69,9 @@ func (c *call) decode() (commands []events.Command, array bool, refusal *events.
 }
 
 func (a *API) commands(ctx context.Context, c *call) ([]byte, *events.Refusal) {
+	if len(c.body) > bulkBody {
+		defer c.share.pace(ctx)()
+	}
 	commands, array, refusal := c.decode()
 	if refusal != nil {
 		return nil, refusal

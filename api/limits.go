@@ -101,13 +101,35 @@ type share struct {
 	all *budget
 	// decoding keeps one server's large bodies from filling the scheduler's queue ahead of others' rolls.
 	decoding gate
+	bulk     gate // see pace
+}
+
+// Bodies of hundreds of commands are paced.
+const (
+	bulkBody   = 8 << 10 // bytes
+	bulkAtOnce = 8       // for one server, which is enough to keep the sequencer busy
+	bulkPause  = 500 * time.Millisecond
+)
+
+// pace holds a large body back while its server has several in progress. A flood
+// then waits, where it would spend the cores on being decoded, refused and sent
+// again. The wait is short, since those in progress may be waiting for anchors.
+func (s *share) pace(ctx context.Context) (done func()) {
+	ctx, cancel := context.WithTimeout(ctx, bulkPause)
+	defer cancel()
+	if s.bulk.enter(ctx) != nil {
+		return func() {}
+	}
+	return s.bulk.leave
 }
 
 func (s *shares) of(server string) *share {
 	found, ok := s.byServer.Load(server)
 	if !ok {
-		fresh := &share{budget: budget{most: s.each}, all: &s.all, decoding: make(gate, runtime.GOMAXPROCS(0))}
-		found, _ = s.byServer.LoadOrStore(server, fresh)
+		found, _ = s.byServer.LoadOrStore(server, &share{
+			budget: budget{most: s.each}, all: &s.all,
+			decoding: make(gate, runtime.GOMAXPROCS(0)), bulk: make(gate, bulkAtOnce),
+		})
 	}
 	return found.(*share)
 }
