@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -109,6 +110,9 @@ func transcriptStats(ctx context.Context, patterns []string, q stats.Query) (*st
 		}
 		for _, path := range paths {
 			games, err := readTranscript(path)
+			if errors.Is(err, os.ErrNotExist) {
+				return nil, fmt.Errorf("%w; give a match file, or a log's folder or URL", err)
+			}
 			if err = cmp.Or(ctx.Err(), err); err != nil {
 				return nil, err
 			}
@@ -126,7 +130,7 @@ func readTranscript(path string) ([]*mat.Game, error) {
 	if path != "-" {
 		var err error
 		if file, err = os.Open(path); err != nil {
-			return nil, fmt.Errorf("%w; give a match file, or a log's folder or URL", err)
+			return nil, err
 		}
 		defer file.Close()
 	}

@@ -58,7 +58,7 @@ func (f *verifyFlags) run(c *cobra.Command, place string) error {
 	}
 	var transcript []*mat.Game
 	if c.Flags().Changed("mat") {
-		if transcript, err = loadTranscript(f.mat); err != nil {
+		if transcript, err = readTranscript(f.mat); err != nil {
 			return fmt.Errorf("--mat: %w; give the .mat file that your site or program exports", err)
 		}
 	}
@@ -82,15 +82,6 @@ func (f *verifyFlags) run(c *cobra.Command, place string) error {
 		o.compared(mat.Compare(transcript, entries))
 	}
 	return cmp.Or(printOutcome(f.json, o, o.words), o.status)
-}
-
-func loadTranscript(path string) ([]*mat.Game, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return mat.Read(file)
 }
 
 // An outcome is a result with what the flags add to it.
