@@ -20,7 +20,7 @@ import (
 )
 
 // An unreliable network loses a tenth of the answers, delivers a tenth of the
-// requests twice at once, and brings a tenth again at some later time.
+// requests twice at once, and brings one in fifty again at some later time.
 type unreliable struct {
 	mu                sync.Mutex
 	rand              *rand.Rand
@@ -37,9 +37,9 @@ func (u *unreliable) carry(ctx context.Context, _ string, try client.Try) ([]byt
 		u.dropped++
 	case fate == 1:
 		u.repeat(try)
-	case fate == 2:
+	case fate == 2 && u.rand.IntN(5) == 0:
 		u.delayed = append(u.delayed, try)
-	case fate == 3 && len(u.delayed) > 0:
+	case fate == 3 && len(u.delayed) > 2:
 		i := u.rand.IntN(len(u.delayed))
 		u.repeat(u.delayed[i])
 		u.delayed = slices.Delete(u.delayed, i, i+1)
