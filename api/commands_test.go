@@ -221,7 +221,9 @@ func TestAStopAnswersWhatWaits(t *testing.T) {
 	for _, g := range []*server{s.overHTTP("http"), s.overNATS("nats")} {
 		game := g.seal(`,"house":1`)
 		g.log("%s", contribution(game, 1, 0))
-		go func() { waiting <- codeOf(t, g.askOnce("commands", fmt.Sprintf(`{"kind":"roll","game":%d,"n":1}`, game))) }()
+		go func() {
+			waiting <- codeOf(t, g.askOnce("commands", fmt.Sprintf(`{"kind":"roll","game":%d,"n":1}`, game)))
+		}()
 	}
 	feed := s.follow("/v1/events?from=5")
 	s.await("rollbook_api_request_bytes", func(held float64) bool { return held > 20_000 })

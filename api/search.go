@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"mime"
-	"time"
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/projector"
@@ -75,29 +74,13 @@ type statsRequest struct {
 }
 
 func (a *API) stats(ctx context.Context, in *statsRequest) (*answer[*stats.Report], error) {
-	since, err := timeParameter("since", in.Since)
-	if err != nil {
-		return nil, err
-	}
-	until, err := timeParameter("until", in.Until)
-	if err != nil {
-		return nil, err
+	query := stats.Query{Server: in.Server, Player: in.Player, Most: in.Limit}
+	if err := query.Parse(in.By, in.Since, in.Until); err != nil {
+		return nil, events.Refusef(events.CodeInvalid, "%v", err)
 	}
 	db, err := a.database()
 	if err != nil {
 		return nil, err
 	}
-	return respond(db.Stats(ctx, stats.Query{
-		By: stats.Dimension(in.By), Server: in.Server, Player: in.Player, Since: since, Until: until, Most: in.Limit,
-	}))
-}
-
-func timeParameter(name, text string) (t time.Time, err error) {
-	if text == "" {
-		return t, nil
-	}
-	if t, err = stats.ParseTime(text); err != nil {
-		return t, events.Refusef(events.CodeInvalid, "query.%s: %v", name, err)
-	}
-	return t, nil
+	return respond(db.Stats(ctx, query))
 }
