@@ -39,21 +39,13 @@ func (s *site) stats(r *http.Request) (page, error) {
 		return page{}, errNoDatabase
 	}
 	form := r.URL.Query()
-	q, err := statsQuery(form)
-	if err != nil {
+	field := func(name string) string { return strings.TrimSpace(form.Get(name)) }
+	q := stats.Query{Player: field("player"), Server: field("server"), Most: cohortsOnPage}
+	if q.Parse(field("by"), field("since"), field("until")) != nil {
 		return page{}, errRequest
 	}
 	report, err := s.DB.Stats(r.Context(), q)
 	return page{template: "stats", data: statsPage{report, form, stats.Dimensions}}, err
-}
-
-func statsQuery(form url.Values) (stats.Query, error) {
-	field := func(name string) string { return strings.TrimSpace(form.Get(name)) }
-	by, errBy := stats.ParseDimension(field("by"))
-	since, errSince := stats.ParseTime(field("since"))
-	until, errUntil := stats.ParseTime(field("until"))
-	q := stats.Query{By: by, Player: field("player"), Server: field("server"), Since: since, Until: until, Most: cohortsOnPage}
-	return q, errors.Join(errBy, errSince, errUntil)
 }
 
 // Cohort names a cohort.

@@ -23,11 +23,13 @@ import { Fault } from "./fault.js";
 import { nonsense } from "./seal.js";
 import { afterCube, afterMove, checkResult, START, type Table } from "./table.js";
 
+type BeaconCheck = Pick<Beacons, "chain" | "verify">;
+
 const disorder = (entry: Step, detail: string) => new Fault("order", entry.i, detail);
 
 /** One game, fed one entry at a time. It checks everything but the legality of moves. */
 export class Game {
-  readonly #beacons: Beacons;
+  readonly #beacons: BeaconCheck;
   readonly #entries: (Seal | Step)[];
   readonly #draws: Draw[];
   readonly #commitments: Set<Hex>;
@@ -43,7 +45,7 @@ export class Game {
   readonly seal: Seal;
 
   /** Opens a game at its first entry. Throws a {@link Fault} unless that is a seal which makes sense. */
-  constructor(seal: Entry, beacons: Beacons) {
+  constructor(seal: Entry, beacons: BeaconCheck) {
     if (seal.kind !== "seal")
       throw new Fault("orphan", seal.i, `a game starts with a seal, not a ${seal.kind}`);
     const wrong = nonsense(seal);
