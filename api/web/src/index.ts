@@ -6,6 +6,7 @@
  * ```
  *
  * It checks all of a record but the legality of moves, which `rollbook verify` checks too.
+ * To play games, import `rollbook/server` and `rollbook/device`.
  *
  * @module
  */
