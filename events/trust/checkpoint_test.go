@@ -115,7 +115,8 @@ func TestProofs(t *testing.T) {
 		c := must(trust.Sign(logSigner, size, events.Hash(must(tlog.TreeHash(size, hashes)))))
 		for i := range size {
 			text := must(trust.Prove(c, i, hashes)).String()
-			for _, spelling := range []string{text, strings.Replace(text, "index", "extra AAAA\nindex", 1)} {
+			longLine := "— other.example " + strings.Repeat("A", 1<<16) + "\n"
+			for _, spelling := range []string{text, strings.Replace(text, "index", "extra AAAA\nindex", 1), text + longLine} {
 				if p, err := trust.ParseProof(spelling); err != nil || p.Index != i || !p.Holds(leaf(i)) || p.Holds(leaf(i+1)) {
 					t.Fatalf("entry %d of %d: %+v, %v", i, size, p, err)
 				}

@@ -2,6 +2,7 @@ package trust
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/transparency-dev/formats/proof"
 	"golang.org/x/mod/sumdb/tlog"
@@ -43,11 +44,14 @@ func (p Proof) String() string {
 // ParseProof reads a proof. Its checkpoint is read as by [Peek], and has yet to
 // pass [Log.Open]. Any error is an [*events.Fault].
 func ParseProof(text string) (Proof, error) {
+	// The library refuses a line of 64 KiB, which a sound checkpoint may have.
+	head, signed, cut := strings.Cut(text, "\n\n")
+	head += "\n\n"
 	var read proof.TLogProof
-	if err := read.Unmarshal([]byte(text)); err != nil || string(read.Marshal()) != text || read.Index > events.MaxInt {
+	if !cut || read.Unmarshal([]byte(head)) != nil || string(read.Marshal()) != head || read.Index > events.MaxInt {
 		return Proof{}, events.Faultf(events.CodeProof, events.NoEntry, "the text is not a tlog-proof")
 	}
-	c, err := Peek(read.Checkpoint)
+	c, err := Peek([]byte(signed))
 	if err != nil {
 		return Proof{}, err
 	}

@@ -126,20 +126,32 @@ func recordFields(text []byte) (map[string]jsontext.Value, error) {
 
 func (r *Record) fill(fields map[string]jsontext.Value) (err error) {
 	*r = Record{Genesis: fields["genesis"]}
-	if json.Unmarshal(fields["genesis_proof"], &r.GenesisProof, lenient) != nil || json.Unmarshal(fields["proof"], &r.Proof, lenient) != nil {
+	if !readText(fields["genesis_proof"], &r.GenesisProof) || !readText(fields["proof"], &r.Proof) {
 		return errors.New("genesis_proof and proof must be strings")
 	}
-	if r.Entries, err = items[jsontext.Value](fields["entries"]); err != nil {
+	if r.Entries, err = items(fields["entries"]); err != nil {
 		return fmt.Errorf("entries: %w", err)
 	}
-	if r.Precedence, err = items[string](fields["precedence"]); err != nil {
+	proofs, err := items(fields["precedence"])
+	if err != nil {
 		return fmt.Errorf("precedence: %w", err)
+	}
+	r.Precedence = make([]string, len(proofs))
+	for i, proof := range proofs {
+		if !readText(proof, &r.Precedence[i]) {
+			return fmt.Errorf("precedence: item %d must be a string", i+1)
+		}
 	}
 	return nil
 }
 
-// items decodes an array, and gives up as soon as it is too long.
-func items[T any](array jsontext.Value) (list []T, err error) {
+// readText differs from [json.Unmarshal] in refusing null.
+func readText(value jsontext.Value, text *string) bool {
+	return value.Kind() == '"' && json.Unmarshal(value, text, lenient) == nil
+}
+
+// items splits an array, and gives up as soon as it is too long.
+func items(array jsontext.Value) (list []jsontext.Value, err error) {
 	d := jsontext.NewDecoder(bytes.NewBuffer(array), lenient)
 	if start, err := d.ReadToken(); err != nil || start.Kind() != '[' {
 		return nil, errors.New("expected an array")
@@ -148,11 +160,11 @@ func items[T any](array jsontext.Value) (list []T, err error) {
 		if len(list) == MaxRecordItems {
 			return nil, fmt.Errorf("expected at most %d items", MaxRecordItems)
 		}
-		var item T
-		if json.UnmarshalDecode(d, &item) != nil {
-			return nil, fmt.Errorf("item %d has the wrong type", len(list)+1)
+		item, err := d.ReadValue()
+		if err != nil {
+			return nil, err
 		}
-		list = append(list, item)
+		list = append(list, item.Clone())
 	}
 	return list, nil
 }

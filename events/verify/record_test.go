@@ -75,6 +75,7 @@ func TestTextThatIsNoRecord(t *testing.T) {
 		{replaced(t, text, `"precedence"`, `"other"`), "lacks its key precedence"},
 		{replaced(t, text, `"proof":`, `"proof":null,"other":`), "lacks its key proof"},
 		{replaced(t, text, `"proof":`, `"proof":1,"other":`), "must be strings"},
+		{replaced(t, text, `"precedence":`, `"precedence":[null],"other":`), "must be a string"},
 		{replaced(t, text, `"entries":`, `"entries":[],"entries":`), "comes twice"},
 		{replaced(t, text, `"entries":`, `"entries":{},"other":`), "expected an array"},
 		{replaced(t, text, `"kind":"seal"`, `“kind”:"seal"`), "line 3 is not JSON"},
