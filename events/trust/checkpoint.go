@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 )
+
+// MaxSignatures is the most signature lines that package note reads.
+const MaxSignatures = 100
 
 // A Checkpoint is a log's signed statement of its size and root.
 type Checkpoint struct {
@@ -30,6 +34,12 @@ func (c Checkpoint) Text() string {
 
 // Tree returns the tree that c speaks of.
 func (c Checkpoint) Tree() tlog.Tree { return tlog.Tree{N: c.Size, Hash: tlog.Hash(c.Root)} }
+
+// Signatures yields the signature lines of c's note, each with its newline.
+func (c Checkpoint) Signatures() iter.Seq[[]byte] {
+	_, lines, _ := bytes.Cut(c.Note, []byte("\n\n"))
+	return bytes.Lines(lines)
+}
 
 // With returns c with more signature lines, each of which ends in a newline.
 func (c Checkpoint) With(lines ...[]byte) Checkpoint {
@@ -54,7 +64,7 @@ func Peek(signed []byte) (Checkpoint, error) {
 	_, err := note.Open(signed, nil)
 	unverified, ok := errors.AsType[*note.UnverifiedNoteError](err)
 	if !ok {
-		fault := faultf("the checkpoint is not a signed note: three lines, an empty one, and up to 100 signature lines")
+		fault := faultf("the checkpoint is not a signed note: three lines, an empty one, and up to %d signature lines", MaxSignatures)
 		if bytes.Contains(signed, []byte("\r\n")) {
 			fault.Cause = "it was copied as text, which changed its line ends to CRLF"
 		}

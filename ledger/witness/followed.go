@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/mod/sumdb/note"
@@ -76,9 +77,19 @@ func (l *followed) load(f *folder) error {
 
 // verify returns c with the log's own signatures alone, since anyone can add others.
 func (l *followed) verify(c trust.Checkpoint) (trust.Checkpoint, error) {
-	n, err := note.Open(c.Note, note.VerifierList(l.keys...))
+	keys := note.VerifierList(l.keys...)
+	n, err := note.Open(c.Note, keys)
 	if err != nil {
 		return c, err
+	}
+	// Package note looks at a key's first line alone. The specification refuses any false one.
+	if lines := slices.Collect(c.Signatures()); len(lines) > len(n.Sigs)+len(n.UnverifiedSigs) {
+		for _, line := range lines {
+			_, err := note.Open(append([]byte(n.Text+"\n"), line...), keys)
+			if _, invalid := errors.AsType[*note.InvalidSignatureError](err); invalid {
+				return c, err
+			}
+		}
 	}
 	c.Note, err = note.Sign(&note.Note{Text: n.Text, Sigs: n.Sigs})
 	return c, err

@@ -3,6 +3,7 @@ package witness
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -63,8 +64,15 @@ func (g *Group) Cosign(ctx context.Context, c trust.Checkpoint, hashes tlog.Hash
 		replies: make(chan reply, len(g.remotes)), tries: map[*remote]int{}, final: map[string]reply{},
 	}
 	r.gather(ctx)
+	room := trust.MaxSignatures - len(slices.Collect(c.Signatures()))
 	for _, w := range g.remotes {
-		c = c.With(r.final[w.Name].cosignature.Line)
+		switch line := r.final[w.Name].cosignature.Line; {
+		case line == nil:
+		case room > 0:
+			c, room = c.With(line), room-1
+		default:
+			delete(r.final, w.Name) // with one more line, nobody could read the note
+		}
 	}
 	quorum := g.policy.Suffice(r.signed)
 	g.metrics.quorum(quorum)

@@ -238,6 +238,28 @@ func TestNoPolicyNeedsNobody(t *testing.T) {
 	}
 }
 
+func TestANameNeedNotBeUTF8(t *testing.T) {
+	l := newLog("log.example")
+	key := open(t, Config{Name: "w", Logs: []string{l.vkey}}).Key()
+	policy := must(trust.ParsePolicy([]byte("witness \xec\xfb " + key + "\nquorum \xec\xfb")))
+	g := NewGroup(policy, nil, prometheus.NewRegistry())
+	if _, quorum := g.Cosign(t.Context(), l.at(5), l); quorum || testutil.ToFloat64(g.metrics.requests.WithLabelValues("?", string(away))) != 1 {
+		t.Error("a witness with no URL must count as away")
+	}
+}
+
+func TestANoteNeverGrowsPastWhatCanBeRead(t *testing.T) {
+	for others, want := range map[int]bool{trust.MaxSignatures - 3: true, trust.MaxSignatures - 2: false} {
+		stage(t, fmt.Sprint(others), [3]manner{honest, honest, down}, func(t *testing.T, s *scene) {
+			c, quorum := s.Cosign(t.Context(), s.at(5).With(bytes.Repeat([]byte("— other.example AAAAAAAA\n"), others)), s.testLog)
+			_, err := trust.Peek(c.Note)
+			if met, _ := s.policy.Quorum(c); err != nil || quorum != want || met != want {
+				t.Errorf("quorum %v, and %v in the note, want %v; %v", quorum, met, want, err)
+			}
+		})
+	}
+}
+
 // BenchmarkCosign times one durable cosignature over loopback.
 func BenchmarkCosign(b *testing.B) {
 	l := newLog("log.example")

@@ -2,6 +2,7 @@ package witness
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -37,22 +38,25 @@ func newGroupMetrics(registry prometheus.Registerer, witnesses []trust.Witness) 
 	}
 	// A series that starts at zero shows its first failure as a rise.
 	for _, w := range witnesses {
-		m.size.WithLabelValues(w.Name)
+		m.size.WithLabelValues(label(w))
 		for _, o := range outcomes {
-			m.requests.WithLabelValues(w.Name, string(o))
+			m.requests.WithLabelValues(label(w), string(o))
 		}
 	}
 	return m
 }
 
+// label is needed because a policy's names are any bytes, and Prometheus panics at all but UTF-8.
+func label(w trust.Witness) string { return strings.ToValidUTF8(w.Name, "?") }
+
 func (m groupMetrics) count(w *remote, o outcome) {
-	m.requests.WithLabelValues(w.Name, string(o)).Inc()
+	m.requests.WithLabelValues(label(w.Witness), string(o)).Inc()
 }
 
 func (m groupMetrics) quorum(met bool) { m.quorums.WithLabelValues(strconv.FormatBool(met)).Inc() }
 
 func (m groupMetrics) observe(got reply, took time.Duration) {
-	name := got.from.Name
+	name := label(got.from.Witness)
 	m.seconds.WithLabelValues(name).Observe(took.Seconds())
 	if got.cosignature.Line != nil {
 		m.size.WithLabelValues(name).Set(float64(got.size))

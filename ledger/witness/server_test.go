@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,7 @@ func TestStatusCodes(t *testing.T) {
 		{"an unknown origin", text(newLog("unknown.example").step(5, 9)), 404},
 		{"another key", text(newLog("log.example").step(5, 9)), 403},
 		{"a false signature", strings.Replace(text(l.step(5, 9)), "\n9\n", "\n10\n", 1), 403},
+		{"a false signature after the true one", text(l.step(5, 9)) + string(slices.Collect(l.at(8).Signatures())[0]), 403},
 		{"a smaller tree", text(l.step(5, 4)), 400},
 		{"old size too low", text(l.step(0, 9)), 409},
 		{"old size too high", text(l.step(6, 9)), 409},
