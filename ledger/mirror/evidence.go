@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/ledger/internal/durable"
 )
@@ -50,6 +51,9 @@ func (e *Evidence) Check() error {
 	log, err := trust.NewLog(e.Key)
 	if err != nil {
 		return err
+	}
+	if !events.IsOrigin(log.Origin()) {
+		return fmt.Errorf("the key is named %+.130q, as no rollbook log can be", log.Origin())
 	}
 	for _, c := range []trust.Checkpoint{e.Held, e.Seen} {
 		if signed, err := log.Open(c.Note); err != nil || signed.Tree() != c.Tree() {

@@ -242,6 +242,7 @@ func TestFetchChainBelievesOnlyTheHash(t *testing.T) {
 		"needs a period": {`"period":3`, `"period":0`},
 		"its scheme is":  {"bls-unchained-g1-rfc9380", "bls-unchained-on-g1"},
 		"is not drand's": {`"public_key":"`, `"public_key":"00`},
+		`\x1b[2J`:        {"bls-unchained-g1-rfc9380", `\u001b[2J`},
 		"what it serves": {info.Body.String(), "null"},
 	} {
 		server := httptest.NewServer(says(200, "%s", bytes.Replace(info.Body.Bytes(), []byte(edit[0]), []byte(edit[1]), 1)))

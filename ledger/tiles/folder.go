@@ -66,7 +66,7 @@ func (f folder) read(ctx context.Context, path string, limit int) ([]byte, error
 // readAtMost reads r to its end or up to a limit, with one allocation if it has
 // the expected size.
 func readAtMost(r io.Reader, expected int64, limit int) ([]byte, error) {
-	data := make([]byte, 0, min(expected+1, int64(limit)))
+	data := make([]byte, 0, min(expected, int64(limit)-1)+1)
 	for len(data) < limit {
 		if len(data) == cap(data) {
 			data = append(make([]byte, 0, min(2*len(data), limit)), data...)

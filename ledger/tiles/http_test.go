@@ -132,6 +132,16 @@ func TestReaderBoundsAnEndlessAnswer(t *testing.T) {
 	}
 }
 
+func TestReaderDoesNotBelieveAContentLength(t *testing.T) {
+	r := must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "9223372036854775807")
+		_, _ = w.Write(make([]byte, maxText+1))
+	}))))
+	if _, err := r.Checkpoint(t.Context()); err == nil || !strings.Contains(err.Error(), "too many") {
+		t.Error(err)
+	}
+}
+
 func TestMessagesShowNoPassword(t *testing.T) {
 	url := strings.Replace(serve(t, http.NotFoundHandler()), "//", "//ann:secret@", 1)
 	if _, err := must(Open(url)).Checkpoint(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {
