@@ -85,6 +85,9 @@ func (u *unproven) count(id int64, grade Grade, change int16) (before, after Gra
 // prove drops the draws that are proven by a tree of a size that had its quorum by a Unix second.
 func (u *unproven) prove(size, by int64, chain *events.Chain) (rises []rise) {
 	first := sort.Search(len(u.Draws), func(i int) bool { return inTime(by, chain, int64(u.Draws[i].Latest)) })
+	if first == len(u.Draws) || u.Draws[first].Named >= size {
+		return nil // or a log could have the whole list walked for each copy of an old checkpoint
+	}
 	rest := u.Draws[first:]
 	u.Draws = u.Draws[:first]
 	for _, draw := range rest {
