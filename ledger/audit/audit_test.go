@@ -107,6 +107,28 @@ func TestAuditAndRecordsAgree(t *testing.T) {
 	}
 }
 
+func TestAnAuditSaysWhereARecordIsNoEvidence(t *testing.T) {
+	for code, cheat := range map[events.Code]func(*events.Entry){
+		events.CodeOrder: func(e *events.Entry) { e.N++ },
+		events.CodeLink:  func(e *events.Entry) { e.Last[0]++ },
+		events.CodeDuplicate: func(e *events.Entry) {
+			if e.Seal != nil {
+				e.Seal.Match = "again"
+			}
+		},
+	} {
+		log := logtest.Build(t, logtest.Config{Games: 2, Schemes: live, Rules: events.RulesDice, Rolls: 1, Cheat: cheat})
+		report := run(t, log.Dir, audit.Options{})
+		record, err := audit.Record(t.Context(), open(t, log.Dir), report.Findings[0].Game, nil)
+		check(t, err)
+		r := verify.Check(record, log.Trust)
+		shown, warned := r.Game != nil && r.Fault != nil, strings.Contains(strings.Join(strings.Fields(report.Explain()), " "), "only the log itself")
+		if report.Findings[0].Fault != code || shown == warned {
+			t.Errorf("%s: the record has the fault %v, and the audit says:\n%s", code, r.Fault, report.Explain())
+		}
+	}
+}
+
 func TestRecordOfNoGame(t *testing.T) {
 	log := logtest.Build(t, logtest.Config{Games: 1})
 	for id, want := range map[int64]string{0: "genesis", 2: "contribution of game 1", -1: "ends with", log.Checkpoint.Size: "ends with"} {

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 
+	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/internal/prose"
 )
@@ -41,7 +42,7 @@ func (r Report) explainVerdict(p *prose.Page) {
 		p.Paragraph("failed: the log, or this copy of it, is not sound, and the audit stopped there")
 		p.Item("%s", explainFault(r.FaultJSON))
 	case r.Verdict == verify.Failed:
-		p.Paragraph("failed: %s broke a rule; `rollbook record` cuts the evidence for each", prose.Count(r.Games.Failed, "game"))
+		p.Paragraph("failed: %s broke a rule; `rollbook record` cuts the evidence for each%s", prose.Count(r.Games.Failed, "game"), r.beyondRecords())
 	case r.Verdict == verify.Unproven:
 		p.Paragraph("unproven: the log breaks no rule, but rests on what you do not trust")
 		if r.Anchors > 0 && !r.Trusted {
@@ -53,6 +54,16 @@ func (r Report) explainVerdict(p *prose.Page) {
 	default:
 		p.Paragraph("verified: the log is sound, and no game in it breaks a rule")
 	}
+}
+
+// beyondRecords warns of findings for which a record alone blames nobody, or verifies.
+func (r Report) beyondRecords() string {
+	for _, f := range r.Findings {
+		if f.Fault == events.CodeLink || f.Entry != nil && *f.Entry == f.Game && f.Fault != events.CodeSeal {
+			return ", but only the log itself shows a wrong link, or a seal that repeats an earlier one"
+		}
+	}
+	return ""
 }
 
 func explainFault(f verify.FaultJSON) string {
