@@ -19,6 +19,7 @@ import (
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/ledger/tiles"
+	"github.com/rollbook/rollbook/projector/mat"
 )
 
 // gamePath matches the paths of a game's page, of its state and of its record.
@@ -110,6 +111,25 @@ func readPlace(ctx context.Context, place string) (name string, text []byte, err
 		err = failed.Err
 	}
 	return place, text, err
+}
+
+// readTranscript reads a .mat file, or standard input for the name -.
+func readTranscript(ctx context.Context, path string) ([]*mat.Game, error) {
+	var text []byte
+	var err error
+	if path == "-" {
+		text, err = readStdin(ctx)
+	} else {
+		text, err = readFile(path, 2*mat.MaxSize+4) // in UTF-16, the longest has twice as many bytes
+	}
+	if err != nil {
+		return nil, err
+	}
+	games, err := mat.Read(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return games, nil
 }
 
 // readStdin gives up at Ctrl-C, which a read from a terminal would sit out.

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollbook/rollbook/ledger/audit"
-	"github.com/rollbook/rollbook/projector/mat"
 	"github.com/rollbook/rollbook/projector/stats"
 )
 
@@ -109,7 +108,7 @@ func transcriptStats(ctx context.Context, patterns []string, q stats.Query) (*st
 			paths = []string{pattern}
 		}
 		for _, path := range paths {
-			games, err := readTranscript(path)
+			games, err := readTranscript(ctx, path)
 			if errors.Is(err, os.ErrNotExist) {
 				return nil, fmt.Errorf("%w; give a match file, or a log's folder or URL", err)
 			}
@@ -122,21 +121,4 @@ func transcriptStats(ctx context.Context, patterns []string, q stats.Query) (*st
 		}
 	}
 	return collector.Report(), nil
-}
-
-// readTranscript reads a .mat file, or standard input for the name -.
-func readTranscript(path string) ([]*mat.Game, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-	}
-	games, err := mat.Read(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return games, nil
 }

@@ -58,7 +58,7 @@ func (f *verifyFlags) run(c *cobra.Command, place string) error {
 	}
 	var transcript []*mat.Game
 	if c.Flags().Changed("mat") {
-		if transcript, err = readTranscript(f.mat); err != nil {
+		if transcript, err = readTranscript(c.Context(), f.mat); err != nil {
 			return fmt.Errorf("--mat: %w; give the .mat file that your site or program exports", err)
 		}
 	}
