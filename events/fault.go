@@ -1,6 +1,9 @@
 package events
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Code names a fault, or another reason to refuse a command.
 type Code string
@@ -46,6 +49,12 @@ type Fault struct {
 // Faultf returns a fault of the entry with an index.
 func Faultf(code Code, entry int64, format string, args ...any) *Fault {
 	return &Fault{Code: code, Entry: entry, Detail: fmt.Sprintf(format, args...)}
+}
+
+// AsFault returns the fault that err is or wraps, or nil.
+func AsFault(err error) *Fault {
+	fault, _ := errors.AsType[*Fault](err)
+	return fault
 }
 
 func (f *Fault) Error() string {

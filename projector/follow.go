@@ -10,8 +10,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/ledger/audit"
 )
 
@@ -29,9 +27,8 @@ func (db *DB) Follow(ctx context.Context, c Config) error {
 	}
 	hangUp(conn)
 	return newFollower(db, c).follow(ctx, func(err error) bool {
-		_, fault := errors.AsType[*events.Fault](err)
 		_, refused := errors.AsType[*RefusalError](err)
-		return fault || refused || errors.Is(err, verify.ErrUpgraded) || errors.Is(err, audit.ErrOtherLog)
+		return refused || audit.Fatal(err)
 	})
 }
 

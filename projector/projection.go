@@ -116,7 +116,7 @@ func (p *projection) catchUp(ctx context.Context, note []byte) (audit.Report, er
 	p.ctx, p.began = ctx, time.Now()
 	report, err := p.audit.RunTo(ctx, note)
 	var failed error
-	if _, fault := errors.AsType[*events.Fault](err); err == nil || fault || errors.Is(err, verify.ErrUpgraded) {
+	if err == nil || events.AsFault(err) != nil || errors.Is(err, verify.ErrUpgraded) {
 		failed = p.flush()
 	}
 	if failed = errors.Join(failed, p.await()); failed != nil {

@@ -111,7 +111,7 @@ func (r *mirrorRun) work(ctx context.Context) error {
 		return r.mirror.Follow(ctx, r.every, r.tell)
 	}
 	status, err := r.mirror.Sync(ctx)
-	if err != nil && (r.site == nil || mirror.Fatal(err) || ctx.Err() != nil) {
+	if err != nil && (r.site == nil || audit.Fatal(err) || ctx.Err() != nil) {
 		return err
 	}
 	if r.tell(status, err); r.site != nil {

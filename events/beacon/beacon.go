@@ -22,9 +22,6 @@ type Beacon struct {
 // ErrNotYet is what a source of beacons answers for a round that is not out.
 var ErrNotYet = errors.New("the round is not out yet")
 
-// Randomness returns what a draw mixes in as its anchor.
-func (b Beacon) Randomness() events.Hash { return sha256.Sum256(b.Signature[:]) }
-
 // lines are the steps of a pairing that depend on its G2 point alone.
 type lines = [2][len(bls.LoopCounter) - 1]bls.LineEvaluationAff
 

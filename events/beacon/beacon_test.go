@@ -17,6 +17,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
+	"github.com/rollbook/rollbook/events/dice"
 )
 
 type recorded struct {
@@ -109,8 +110,8 @@ func TestQuicknet(t *testing.T) {
 	var good, bad []beacon.Beacon
 	for _, known := range r.Beacons {
 		b := known.beacon()
-		if b.Randomness() != known.Randomness {
-			t.Errorf("round %d has the randomness %v", b.Round, b.Randomness())
+		if got := events.Hash(dice.Anchor(b.Signature)); got != known.Randomness {
+			t.Errorf("round %d has the randomness %v", b.Round, got)
 		}
 		good = append(good, b)
 		bad = append(bad, beacon.Beacon{Round: b.Round - 1, Signature: b.Signature}, beacon.Beacon{Round: b.Round + 1, Signature: b.Signature})

@@ -128,7 +128,7 @@ func notACopy(format string, args ...any) *events.Fault {
 
 // under says which of a record's keys an error of package trust lies under.
 func under(key string, err error) *events.Fault {
-	fault := *asFault(err)
+	fault := *events.AsFault(err)
 	fault.Detail = key + ": " + fault.Detail
 	return &fault
 }
@@ -151,7 +151,7 @@ func (r *Record) checkGenesis(t trust.Trust) (*Judge, trust.Checkpoint, *events.
 	}
 	j, err := NewJudge(first, t)
 	if err != nil {
-		return nil, none, asFault(err)
+		return nil, none, events.AsFault(err)
 	}
 	if _, err := j.log.Open(proof.Checkpoint.Note); err != nil {
 		return nil, none, under("genesis_proof", err)

@@ -5,7 +5,6 @@
 package verify
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -148,10 +147,4 @@ func NewFaultJSON(f *events.Fault) FaultJSON {
 		keys.Entry = &f.Entry
 	}
 	return keys
-}
-
-// asFault unwraps an error of package trust or of this one that is documented to be a fault.
-func asFault(err error) *events.Fault {
-	fault, _ := errors.AsType[*events.Fault](err)
-	return fault
 }

@@ -210,7 +210,7 @@ func checkPinned(note []byte, policy *trust.Policy) error {
 	return events.Faultf(events.CodeCheckpoint, events.NoEntry, "the checkpoint is not signed by any log that the policy lists")
 }
 
-func asFault(err error) *events.Fault {
-	fault, _ := errors.AsType[*events.Fault](err)
-	return fault
+// Fatal reports whether an error of a run needs a person, and not just time.
+func Fatal(err error) bool {
+	return events.AsFault(err) != nil || errors.Is(err, verify.ErrUpgraded) || errors.Is(err, ErrOtherLog)
 }

@@ -68,7 +68,7 @@ type search struct {
 func (s *search) run(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree, progress func(done, total int64)) error {
 	for batch, err := range new(spare).batches(ctx, reader, tree, s.id) {
 		if err != nil {
-			if s.reveal != nil && asFault(err) != nil {
+			if s.reveal != nil && events.AsFault(err) != nil {
 				return nil // a fault past the game is not the game's concern
 			}
 			return err

@@ -30,7 +30,7 @@ type Finding struct {
 }
 
 func (a *Audit) report(err error) Report {
-	fault, t := asFault(err), a.options.Trust
+	fault, t := events.AsFault(err), a.options.Trust
 	r := Report{FaultJSON: verify.NewFaultJSON(fault), Size: a.checkpoint.Size, Checked: a.Size(), Findings: append([]Finding{}, a.findings...)}
 	if a.auditor != nil {
 		r.Counts, r.Key, r.Chain = a.auditor.Counts(), a.genesis.Genesis.Key, a.genesis.Genesis.Beacon.Hash

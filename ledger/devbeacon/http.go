@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
+	"github.com/rollbook/rollbook/events/dice"
 )
 
 type object = map[string]any
@@ -67,7 +68,7 @@ func (b *Beacon) serveRound(withRandomness bool) http.HandlerFunc {
 		}
 		body := object{"round": signed.Round, "signature": events.Hex(signed.Signature[:])}
 		if withRandomness {
-			body["randomness"] = signed.Randomness()
+			body["randomness"] = events.Hex(dice.Anchor(signed.Signature))
 		}
 		reply(w, body)
 	}

@@ -185,7 +185,7 @@ func TestAWrongFileIsNamedAndNeverPublished(t *testing.T) {
 				s.show(l.Dir, map[string]func([]byte) []byte{path: harm})
 				m := must(mirror.Open(t.Context(), c))
 				_, err := m.Sync(t.Context())
-				if err == nil || !strings.Contains(err.Error(), path) || mirror.Fatal(err) == (how == "missing") || errors.As(err, new(*mirror.ForkError)) {
+				if err == nil || !strings.Contains(err.Error(), path) || audit.Fatal(err) == (how == "missing") || errors.As(err, new(*mirror.ForkError)) {
 					t.Fatalf("%s %s: %v", how, path, err)
 				}
 				if !bytes.Equal(checkpointOf(c.Dir), checkpointOf(held)) {
@@ -252,7 +252,7 @@ func TestTwoLogsForTwoReadersAreCaught(t *testing.T) {
 		ann.Source = must(tiles.Open(newSource(t, bob.Dir).url))
 		_, err := run(t, ann)
 		fork, ok := errors.AsType[*mirror.ForkError](err)
-		if !ok || !mirror.Fatal(err) {
+		if !ok || !audit.Fatal(err) {
 			t.Fatalf("600 against %d: %v", size, err)
 		}
 		wantCopy(t, ann.Dir, l)

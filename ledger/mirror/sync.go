@@ -9,9 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
-	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/internal/durable"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -156,14 +154,14 @@ func (m *Mirror) copyPolicy(ctx context.Context) error {
 
 // Follow calls [Mirror.Sync] again and again, with a pause between, and tells each
 // outcome. It outlasts a source that is away, unless that has never given an entry.
-// It ends with ctx or at a [Fatal] error.
+// It ends with ctx or at a [audit.Fatal] error.
 func (m *Mirror) Follow(ctx context.Context, every time.Duration, tell func(Status, error)) error {
 	for pause := every; ; {
 		status, err := m.Sync(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case Fatal(err), err != nil && m.archive.Size() == 0:
+		case audit.Fatal(err), err != nil && m.archive.Size() == 0:
 			return err
 		case err != nil:
 			pause = max(min(pause+pause/2, maxPause), every)
@@ -175,12 +173,6 @@ func (m *Mirror) Follow(ctx context.Context, every time.Duration, tell func(Stat
 			return err
 		}
 	}
-}
-
-// Fatal reports whether an error of [Mirror.Sync] needs a person, and not just time.
-func Fatal(err error) bool {
-	_, fault := errors.AsType[*events.Fault](err)
-	return fault || errors.Is(err, verify.ErrUpgraded) || errors.Is(err, audit.ErrOtherLog)
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {

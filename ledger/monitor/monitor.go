@@ -108,10 +108,10 @@ func (m *monitor) load(ctx context.Context) error {
 
 // settle returns the error of a look if it ends the watch, and else only notes it.
 func (m *monitor) settle(err error) error {
-	fault, faulty := errors.AsType[*events.Fault](err)
+	fault := events.AsFault(err)
 	_, own := errors.AsType[fatal](err)
 	switch {
-	case faulty:
+	case fault != nil:
 		return errors.Join(err, m.write(faultLine(fault, err)))
 	case own, errors.Is(err, verify.ErrUpgraded):
 		return err
