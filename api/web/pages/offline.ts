@@ -141,7 +141,7 @@ function recheck(): void {
   };
   reset();
   checking = checking.then(async () => {
-    if (isNewest()) await check(isNewest).catch((error) => report.giveUp(error));
+    if (isNewest()) await check(isNewest).catch((error) => isNewest() && report.giveUp(error));
     if (!isNewest()) reset();
   });
 }

@@ -6,22 +6,26 @@ const { Point } = ed25519;
 
 function decode(bytes: Uint8Array) {
   try {
-    const point = Point.fromBytes(bytes);
-    return point.isSmallOrder() ? undefined : point;
+    return Point.fromBytes(bytes);
   } catch {
     return undefined;
   }
 }
 
 /** Whether `key` is the canonical encoding of a point that is not of small order. */
-export const isValidKey = (key: Uint8Array): boolean => decode(key) !== undefined;
+export const isValidKey = (key: Uint8Array): boolean => decode(key)?.isSmallOrder() === false;
+
+/** Checks a contribution's signature, whose R must not be of small order. */
+export async function verifySignature(key: Bytes, message: Bytes, signature: Bytes): Promise<boolean> {
+  return isValidKey(signature.subarray(0, 32)) && verifyEquation(key, message, signature);
+}
 
 /**
- * Checks the cofactorless equation of RFC 8032, with S below the group order and R canonical and not
- * of small order. WebCrypto implementations differ on those two, so they are not left to it.
+ * Checks the cofactorless equation of RFC 8032, with S below the group order and R canonical. WebCrypto
+ * implementations differ on those two and on an R of small order, so none of them is left to it.
  * The key must be one that {@link isValidKey} accepts.
  */
-export async function verifySignature(key: Bytes, message: Bytes, signature: Bytes): Promise<boolean> {
+export async function verifyEquation(key: Bytes, message: Bytes, signature: Bytes): Promise<boolean> {
   if (signature.length !== 64) return false;
   const r = decode(signature.subarray(0, 32));
   const s = bytesToNumberLE(signature.subarray(32));
@@ -30,7 +34,8 @@ export async function verifySignature(key: Bytes, message: Bytes, signature: Byt
   const native = await crypto.subtle
     .importKey("raw", key, "Ed25519", false, ["verify"])
     .catch(() => undefined);
-  if (native !== undefined) return crypto.subtle.verify("Ed25519", native, signature, message);
+  if (native !== undefined && !r.isSmallOrder())
+    return crypto.subtle.verify("Ed25519", native, signature, message);
 
   // Older browsers have no Ed25519, and noble's own verify checks the cofactored equation.
   const digest = await crypto.subtle.digest("SHA-512", concat(signature.subarray(0, 32), key, message));

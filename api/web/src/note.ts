@@ -2,7 +2,7 @@
 
 import { bytesToNumberBE } from "@noble/curves/utils.js";
 import { type Bytes, type Hex, hex, unbase64, utf8 } from "./bytes.js";
-import { isValidKey, verifySignature } from "./ed25519.js";
+import { isValidKey, verifyEquation } from "./ed25519.js";
 import { Fault } from "./fault.js";
 import { sha256 } from "./hash.js";
 
@@ -10,6 +10,7 @@ import { sha256 } from "./hash.js";
 export const KEY_TYPE = { log: 1, witness: 4 } as const;
 
 const MAX_SIGNATURES = 100;
+const MAX_SIZE = 2n ** 53n;
 
 export interface NoteKey {
   readonly name: string;
@@ -46,8 +47,9 @@ export interface Checkpoint {
 const broken = (detail: string) => new Fault("checkpoint", undefined, `the checkpoint ${detail}`);
 
 function parseSignature(line: string): SignatureLine {
-  const [, name, encoded] = /^— ([^\p{White_Space}+]+) (\S+)$/u.exec(line) ?? [];
-  const bytes = unbase64(encoded ?? "");
+  const [, name, encoded = ""] = /^— ([^\p{White_Space}+]+) ([A-Za-z0-9+/]+={0,2})$/u.exec(line) ?? [];
+  // As in Go's package note, the spare bits before the padding may be anything.
+  const bytes = encoded.length % 4 === 0 ? unbase64(btoa(atob(encoded))) : undefined;
   if (!name || !bytes || bytes.length <= 4) throw broken("has a line that is no signature");
   return { name, id: hex(bytes.subarray(0, 4)), signature: bytes.slice(4) };
 }
@@ -58,7 +60,7 @@ export function parseCheckpoint(note: string): Checkpoint {
     /^(([^\n]+)\n(0|[1-9]\d{0,18})\n([^\n]+)\n)\n(.+)\n$/s.exec(note) ?? [];
   const root = unbase64(encoded ?? "");
   const control = [...note].some((c) => c < " " && c !== "\n");
-  if (!body || !origin || !size || root?.length !== 32 || !lines || control || BigInt(size) >> 63n) {
+  if (!body || !origin || !size || root?.length !== 32 || !lines || control || BigInt(size) > MAX_SIZE) {
     throw broken("is not an origin, a size and a root, then a blank line and signatures");
   }
   const signatures = lines.split("\n");
@@ -73,7 +75,7 @@ const linesOf = ({ signatures }: Checkpoint, { name, id }: NoteKey) =>
 export async function checkSigned(checkpoint: Checkpoint, log: NoteKey): Promise<void> {
   if (checkpoint.origin !== log.name) throw broken(`is not of the log ${log.name}`);
   const [line] = linesOf(checkpoint, log);
-  if (!line || !(await verifySignature(log.key, utf8(checkpoint.body), line.signature))) {
+  if (!line || !(await verifyEquation(log.key, utf8(checkpoint.body), line.signature))) {
     throw broken("is not signed by the log's key");
   }
 }
@@ -84,7 +86,7 @@ export async function cosignedAt(checkpoint: Checkpoint, witness: NoteKey): Prom
   for (const { signature } of linesOf(checkpoint, witness)) {
     const time = bytesToNumberBE(signature.subarray(0, 8));
     const message = utf8(`cosignature/v1\ntime ${time}\n${checkpoint.body}`);
-    if (time >> 63n === 0n && (await verifySignature(witness.key, message, signature.slice(8)))) {
+    if (time >> 63n === 0n && (await verifyEquation(witness.key, message, signature.slice(8)))) {
       earliest = Math.min(earliest, Number(time));
     }
   }

@@ -6,6 +6,7 @@ import { type Checkpoint, cosignedAt, type KEY_TYPE, type NoteKey, parseKey } fr
 
 const NONE = "none";
 const MAX_SIZE = 1 << 20;
+const MAX_DEFINITIONS = 1024;
 
 /** A witness, or a group that needs some of the names defined before it. */
 type Member = { readonly key: NoteKey } | { readonly needs: number; readonly of: readonly string[] };
@@ -27,6 +28,9 @@ class Reader {
   readonly #grouped = new Set<string>();
 
   async line([keyword, first, ...rest]: string[]): Promise<void> {
+    if (this.logs.length + this.members.size > MAX_DEFINITIONS) {
+      throw new SyntaxError(`more than ${MAX_DEFINITIONS} logs, witnesses and groups`);
+    }
     const [second, ...others] = rest;
     if (keyword === "log" && first && rest.length <= 1) {
       this.logs.push(await this.#key(first, "log"));
@@ -81,7 +85,7 @@ export async function parsePolicy(text: string): Promise<Policy> {
   const reader = new Reader();
   for (const [at, line] of text
     .replace(/^\uFEFF/, "")
-    .split(/\r\n?|\n/)
+    .split(/\r?\n/)
     .entries()) {
     const words = line.split(/[ \t]+/).filter(Boolean);
     try {

@@ -12,7 +12,7 @@ export interface Proof {
 }
 
 const FORM =
-  /^c2sp\.org\/tlog-proof@v1\n(?:extra ([^\n]*)\n)?index (0|[1-9]\d{0,15})\n((?:[^\n]{44}\n){0,63})\n/;
+  /^c2sp\.org\/tlog-proof@v1\n(?:extra ([^\n]{0,65528})\n)?index (0|[1-9]\d{0,15})\n((?:[^\n]{44}\n){0,63})\n/;
 
 /** Throws the fault `proof`, or `checkpoint`, unless `text` has the form of a proof. */
 export function parseProof(text: string): Proof {

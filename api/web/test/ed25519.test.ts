@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { ED25519_TORSION_SUBGROUP, ed25519 } from "@noble/curves/ed25519.js";
 import { bytesToNumberLE, numberToBytesLE } from "@noble/curves/utils.js";
 import { concat, unhex, utf8 } from "../src/bytes.js";
-import { isValidKey, verifySignature } from "../src/ed25519.js";
+import { isValidKey, verifyEquation, verifySignature } from "../src/ed25519.js";
 
 const { Point } = ed25519;
 const { Fn } = Point;
@@ -32,6 +32,7 @@ for (const native of [true, false]) {
     assert.ok(await verifySignature(key, message, await sign(7n)));
     assert.ok(!(await verifySignature(key, utf8("another"), await sign(7n))), "another message");
     assert.ok(!(await verifySignature(key, message, await sign(0n))), "R of small order");
+    assert.ok(await verifyEquation(key, message, await sign(0n)), "which a note's signature may have");
     assert.ok(
       !(await verifySignature(key, message, await sign(7n, torsion))),
       "only the cofactored equation",
