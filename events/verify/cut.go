@@ -1,8 +1,10 @@
 package verify
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"sort"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -51,9 +53,11 @@ func Cut(genesis *events.Entry, entries []*events.Entry, c trust.Checkpoint, has
 type offer struct {
 	trust.Checkpoint
 	claims   []trust.Claim
-	earliest int64
+	earliest int64 // the time of its first claim, or of that of any offer after it
 }
 
+// offersOf sorts by size, so that the offers for a draw lie together and a long
+// game does not look at all of them for each of its draws.
 func offersOf(witnessed []trust.Checkpoint, size int64) (offers []offer) {
 	for _, c := range witnessed {
 		o := offer{c, slices.Collect(trust.Claims(c.Note)), trust.Never}
@@ -63,6 +67,10 @@ func offersOf(witnessed []trust.Checkpoint, size int64) (offers []offer) {
 		if c.Size <= size {
 			offers = append(offers, o)
 		}
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.Size, b.Size) })
+	for i := len(offers) - 2; i >= 0; i-- {
+		offers[i].earliest = min(offers[i].earliest, offers[i+1].earliest)
 	}
 	return offers
 }
@@ -80,10 +88,9 @@ const mostChosen = 8
 // that a draw has one proof as a rule, and yet any quorum that was met is shown.
 func choose(offers []offer, named *events.Entry, chain *events.Chain) (chosen []trust.Checkpoint) {
 	var sets [][]cosigner
-	for i := range offers {
-		o := &offers[i]
-		if o.Size <= named.I || !inTime(o.earliest, chain, named.Round) {
-			continue
+	for _, o := range offers[sort.Search(len(offers), func(i int) bool { return offers[i].Size > named.I }):] {
+		if !inTime(o.earliest, chain, named.Round) {
+			break
 		}
 		var timely []cosigner
 		for _, claim := range o.claims {
@@ -91,7 +98,7 @@ func choose(offers []offer, named *events.Entry, chain *events.Chain) (chosen []
 				timely = append(timely, cosigner{claim.Name, claim.ID})
 			}
 		}
-		if slices.ContainsFunc(sets, func(set []cosigner) bool { return within(timely, set) }) {
+		if timely == nil || slices.ContainsFunc(sets, func(set []cosigner) bool { return within(timely, set) }) {
 			continue
 		}
 		for k, set := range slices.Backward(sets) {

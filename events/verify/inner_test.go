@@ -81,6 +81,7 @@ func TestChoiceOfCheckpoints(t *testing.T) {
 		"the first that holds it":    {[]trust.Checkpoint{cosigned(10, "ab"), cosigned(11, "ab"), cosigned(12, "ab")}, []int64{11}},
 		"one with more witnesses":    {[]trust.Checkpoint{cosigned(11, "a"), cosigned(12, "ab"), cosigned(13, "ABC")}, []int64{12}},
 		"two for two quorums":        {[]trust.Checkpoint{cosigned(11, "abC"), cosigned(12, "bc")}, []int64{11, 12}},
+		"one behind late ones":       {[]trust.Checkpoint{cosigned(13, "a"), cosigned(10, "ab"), cosigned(11, "AB"), cosigned(12, "")}, []int64{13}},
 		"none that is late or later": {[]trust.Checkpoint{cosigned(11, "AB"), cosigned(12, ""), cosigned(99, "ab")}, nil},
 	} {
 		var got []int64
