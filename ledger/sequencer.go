@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -114,6 +115,7 @@ func (s *sequencer) run(ctx context.Context) error {
 			return err
 		}
 		clear(finished)
+		runtime.Gosched() // callers that come straight back join the next block, and need not wait out one more
 	}
 	return nil
 }

@@ -34,7 +34,10 @@ var commands []func() *cobra.Command
 // version is set by scripts/release.
 var version string
 
-func main() { os.Exit(run()) }
+func main() {
+	tuneCollector()
+	os.Exit(run())
+}
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
