@@ -1,4 +1,3 @@
-import type { Beacons } from "../../beacon.js";
 import type { Hex } from "../../bytes.js";
 import type { Chain, Entry } from "../../entry.js";
 import { Game } from "../../game.js";
@@ -23,7 +22,7 @@ const BEHIND = ["order", "conflict", "orphan", "commitment"];
 
 /** Beacons are slow to check, and are left to the ledger, which has, and to the devices, which will. */
 export const openGame = (seal: Entry, chain: Chain): Game =>
-  new Game(seal, { chain, verify: async (_) => true } as Beacons);
+  new Game(seal, { chain, verify: async () => true });
 
 /** Keeps one game in step with the log. Its calls must not overlap. */
 export class History {
