@@ -139,7 +139,7 @@ test("relay lets a player speak only for their own seat and game, and takes a re
 });
 
 test("feeds go on live, end with their game or their signal, and show the pseudonym", async () => {
-  const game = await client.seal({ match: "feed", number: 1, scheme: "live", players, ttl });
+  const game = await client.seal({ match: "feed", number: 1, scheme: "live", players, ttl, keys: ["", ""] });
   const stop = new AbortController();
   const stopped = assert.rejects(collect(client.followGame(game.id, game.id, stop.signal)), {
     name: "AbortError",
@@ -154,4 +154,17 @@ test("feeds go on live, end with their game or their signal, and show the pseudo
   assert.equal(seal?.kind === "seal" && seal.players[1], await client.pseudonym("bob"));
   assert.deepEqual(await collect(client.followGame(game.id, i)), []);
   assert.equal((await collect(client.follow(game.id), i)).length, i - game.id + 1);
+});
+
+test("a feed from which an entry is left out ends with a fault", async () => {
+  for (const place of [0, 1]) {
+    const holed = await connect({
+      async fetch(url, request) {
+        const page = await (await fetch(url, request)).json();
+        page.entries?.splice(place, 1);
+        return Response.json(page);
+      },
+    });
+    await assert.rejects(collect(holed.follow()), { code: "chain", entry: place + 1 });
+  }
 });

@@ -115,14 +115,17 @@ export class Client {
    */
   follow(from = 0, signal?: AbortSignal): AsyncGenerator<Entry, void> {
     const path = (after: number) => `/v1/entries?from=${after + 1}&limit=500`;
-    return follow(this.#ledger.connection, { path, link: ({ prev }) => prev }, from - 1, signal);
+    const follows = (entry: Entry, before?: Entry) =>
+      before ? entry.prev === before.hash : entry.i === from;
+    return follow(this.#ledger.connection, { path, follows }, from - 1, signal);
   }
 
   /** Is {@link follow} for one game's entries past an index. It ends after the reveal. */
   followGame(game: number, after = 0, signal?: AbortSignal): AsyncGenerator<Entry, void> {
     const path = (after: number) => gamePath(game, after);
-    const link = (entry: Entry) => ("last" in entry ? entry.last : undefined);
-    return follow(this.#ledger.connection, { path, link }, after, signal);
+    const follows = (entry: Entry, before?: Entry) =>
+      before ? "last" in entry && entry.last === before.hash : entry.i > after;
+    return follow(this.#ledger.connection, { path, follows }, after, signal);
   }
 
   #seedsOf({ match, number }: Terms): Seeds {

@@ -37,14 +37,14 @@ export async function awaitPage(connection: Connection, path: string, signal?: A
 /** The whole log, or one game. */
 export interface Feed {
   path(after: number): string;
-  /** The leaf hash by which an entry names the one before it in this feed. */
-  link(entry: Entry): string | undefined;
+  /** Whether an entry comes right after the one before it, or rightly comes first. */
+  follows(entry: Entry, before: Entry | undefined): boolean;
 }
 
 /** Asks again and again for what comes after the newest entry that it has. */
 export async function* follow(
   connection: Connection,
-  { path, link }: Feed,
+  { path, follows }: Feed,
   after: number,
   signal?: AbortSignal,
 ): AsyncGenerator<Entry, void> {
@@ -56,7 +56,7 @@ export async function* follow(
       return { entries: [], over: false };
     });
     for (const entry of page.entries) {
-      if (newest ? link(entry) !== newest.hash : entry.i <= after)
+      if (!follows(entry, newest))
         throw new Fault("chain", entry.i, `it does not follow entry ${newest?.i ?? after}`);
       newest = entry;
       yield entry;
