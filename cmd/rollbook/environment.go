@@ -14,7 +14,6 @@ import (
 // addDataFlag gives c the required flag --data, which ROLLBOOK_DATA can stand for.
 func addDataFlag(c *cobra.Command) *string {
 	path := c.Flags().String("data", "", "the ledger's data folder, `DIR` (or $ROLLBOOK_DATA)")
-	_ = c.MarkFlagDirname("data") // fails only for a flag that is not there
 	c.PreRunE = func(*cobra.Command, []string) error {
 		if *path = cmp.Or(*path, os.Getenv("ROLLBOOK_DATA")); *path == "" {
 			return withUsage(c, errors.New("--data is missing"))

@@ -64,37 +64,30 @@ func run() int {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "rollbook",
-		Short:         "A match ledger for provably fair backgammon dice",
-		Example:       "  rollbook demo",
+		Use:   "rollbook",
+		Short: "A match ledger for provably fair backgammon dice",
+		Example: `  rollbook demo
+  rollbook verify game-41.json`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("rollbook {{.Version}}\n")
-	root.SetFlagErrorFunc(withUsage)
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
+	addHelp(root)
 	finish(root)
 	return root
 }
 
-// finish gives c and its subcommands --version, and their usage in an error about arguments.
+// finish gives c and its subcommands what every command has.
 func finish(c *cobra.Command) {
 	c.Version = buildVersion()
-	if check := c.Args; check != nil {
-		c.Args = func(c *cobra.Command, args []string) error { return withUsage(c, check(c, args)) }
-	}
+	explainMistakes(c)
+	addCompletion(c)
 	for _, sub := range c.Commands() {
 		finish(sub)
 	}
-}
-
-func withUsage(c *cobra.Command, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w; usage: %s (--help has an example)", err, c.UseLine())
 }
 
 func buildVersion() string {

@@ -28,8 +28,6 @@ run it on any machine whose ledger is up, and the others follow.`,
 		Example: `  TOKEN=$(rollbook token add mysite --data ./data)
   rollbook token list --data ./data
   rollbook token revoke mysite --data ./data`,
-		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return c.Help() },
 	}
 	c.AddCommand(newTokenAdd(), newTokenList(), newTokenRevoke(), newTokenSet())
 	return c
