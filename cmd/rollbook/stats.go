@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rollbook/rollbook/ledger/audit"
+	"github.com/rollbook/rollbook/projector/mat"
 	"github.com/rollbook/rollbook/projector/stats"
 )
 
@@ -111,6 +112,9 @@ func transcriptStats(ctx context.Context, patterns []string, q stats.Query) (*st
 			games, err := readTranscript(ctx, path)
 			if errors.Is(err, os.ErrNotExist) {
 				return nil, fmt.Errorf("%w; give a match file, or a log's folder or URL", err)
+			}
+			if errors.Is(err, mat.ErrNoGames) {
+				return nil, fmt.Errorf("%w; give a match file or a log, or check one game's record with rollbook verify", err)
 			}
 			if err = cmp.Or(ctx.Err(), err); err != nil {
 				return nil, err
