@@ -155,7 +155,7 @@ func (r *httpRelay) fetch(ctx context.Context, place string, into any) error {
 		return fmt.Errorf("its answer is longer than %d bytes", largestAnswer)
 	}
 	if err := json.Unmarshal(body, into); err != nil {
-		return fmt.Errorf("its answer is not drand's: %.300q", err) // drand's errors repeat the relay's text as it is
+		return fmt.Errorf("its answer is not drand's: %.300q", err.Error()) // drand's errors repeat the relay's text as it is
 	}
 	return nil
 }
