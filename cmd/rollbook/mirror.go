@@ -62,6 +62,7 @@ source cannot be read. At a fork the copy is kept, with the evidence in DIR/fork
 		if f.Source, err = openLog(args[0]); err != nil {
 			return err
 		}
+		f.PolicyFile = trusted.policy
 		return f.run(c.Context())
 	}
 	return c

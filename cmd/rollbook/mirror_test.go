@@ -152,6 +152,29 @@ func TestMirrorExitStatuses(tt *testing.T) {
 	t.want(1, bundle+" is cut short", "mirror", t.log.Dir, t.TempDir())
 }
 
+func TestMirrorReplacesNoFileOfItsUser(tt *testing.T) {
+	t := mirrorTest{tt, logtest.Build(tt, logtest.Config{Games: 1})}
+	own := t.log.Trust.Policy.String() + "# as I trust it\n"
+	with := func(dir string, names ...string) string {
+		for _, name := range names {
+			t.check(os.WriteFile(filepath.Join(dir, name), []byte(own), 0o600))
+		}
+		return dir
+	}
+	data := with(t.TempDir(), "keys.json", "settings.json")
+	t.want(2, "a ledger's own folder", "mirror", t.log.Dir, data)
+	t.want(2, "a ledger's own folder", "mirror", t.log.Dir, filepath.Join(data, "log"))
+	t.want(2, "would be replaced", "mirror", t.log.Dir, with(t.TempDir(), "policy"))
+
+	dir := with(t.TempDir(), "index.html")
+	t.want(0, "the copy has", "mirror", t.log.Dir, dir)
+	policy := filepath.Join(with(dir, "policy"), "policy")
+	t.check(rollbook(t, "mirror", t.log.Dir, dir, "--policy", policy).Run())
+	if kept, _ := os.ReadFile(policy); string(kept) != own {
+		t.Errorf("the trusted policy has become:\n%s", kept)
+	}
+}
+
 func TestMirrorKilledAtRandomMoments(tt *testing.T) {
 	t := mirrorTest{tt, logtest.Build(tt, logtest.Config{Rules: events.RulesDice, Schemes: []events.Scheme{events.SchemeLive}})}
 	random, dir := rand.New(rand.NewPCG(5, 6)), t.TempDir()

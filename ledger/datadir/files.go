@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 
 	"github.com/go-json-experiment/json"
@@ -151,4 +152,14 @@ func (d *Dir) write(name string, value any, mode fs.FileMode) error {
 		return err
 	}
 	return durable.WriteFile(d.Path(name), append(text, '\n'), mode)
+}
+
+// Is reports whether a folder has the keys and the settings of a ledger, sound or not.
+func Is(path string) bool {
+	for _, name := range []string{keysFile, settingsFile} {
+		if _, err := os.Stat(filepath.Join(path, name)); err != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -41,6 +41,10 @@ type Config struct {
 	Trust  trust.Trust
 	Log    *slog.Logger
 
+	// PolicyFile is where Trust's policy came from, if from a file. Should that be
+	// the folder's own policy, the source's never replaces it.
+	PolicyFile string
+
 	// These may be nil.
 	Progress func(done, total int64) // in entries
 	Finding  func(audit.Finding)     // a game has failed
@@ -67,6 +71,9 @@ type Mirror struct {
 func Open(ctx context.Context, config Config) (*Mirror, error) {
 	config.Log = cmp.Or(config.Log, slog.Default())
 	m := &Mirror{config: config}
+	if err := m.checkFolder(); err != nil {
+		return nil, err
+	}
 	if err := durable.MkdirAll(m.path(workDir), 0o755); err != nil {
 		return nil, fmt.Errorf("%w; name a folder that you may write to", err)
 	}

@@ -131,6 +131,11 @@ func (m *Mirror) keepHouse(ctx context.Context) {
 // copyPolicy passes on the operator's suggestion. Nobody signs that, so all that
 // can be checked is that it is a policy for this log.
 func (m *Mirror) copyPolicy(ctx context.Context) error {
+	path := m.path(tiles.PolicyFile)
+	own, _ := os.Stat(path)
+	if trusted, _ := os.Stat(m.config.PolicyFile); os.SameFile(own, trusted) {
+		return nil
+	}
 	text, err := m.config.Source.Policy(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -145,7 +150,6 @@ func (m *Mirror) copyPolicy(ctx context.Context) error {
 	if len(policy.Logs()) > 0 && !policy.Pins(m.archive.Genesis().Genesis.Key) {
 		return errors.New("it is for another log")
 	}
-	path := m.path(tiles.PolicyFile)
 	if held, err := os.ReadFile(path); err == nil && bytes.Equal(held, text) {
 		return nil
 	}
