@@ -5,21 +5,22 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/tiles"
 	"github.com/rollbook/rollbook/projector/localpg/pgtest"
 )
 
-// Each dump in testdata is a database as a released version left it, part of the
-// way through testdata/log and with games open. None is ever made again.
+// Each dump is a database as one version left it, part of the way through the
+// log beside it and with games open.
 func TestADatabaseOfAnEarlierVersionIsCarriedOn(t *testing.T) {
-	c := Config{Source: must(tiles.Open(filepath.Join("testdata", "log")))}
-	reference := newDatabase(t)
-	reference.fill(c)
-	dumps := must(filepath.Glob(filepath.Join("testdata", "*.sql")))
+	dumps := must(filepath.Glob(filepath.Join(testenv.Root(t), "testdata", "stored", "v*", "database", "dump.sql")))
 	if len(dumps) == 0 {
 		t.Fatal("there is no dump")
 	}
 	for _, dump := range dumps {
+		c := Config{Source: must(tiles.Open(filepath.Join(filepath.Dir(dump), "log")))}
+		reference := newDatabase(t)
+		reference.fill(c)
 		d := newDatabase(t)
 		pgtest.Exec(t, d.url, string(must(os.ReadFile(dump))))
 		d.expect(`SELECT count(*) > 0 FROM rollbook.games WHERE verdict = 'open'`, "(t)")
