@@ -2,6 +2,7 @@ package events
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -85,30 +86,31 @@ func (e hexError) Error() string {
 	return fmt.Sprintf("expected %d lowercase hex digits", 2*int(e))
 }
 
-const notHex = 0xff
+// isHex marks the items of hexPairs that are two lowercase digits.
+const isHex = 0x100
 
-var nibbles = func() (table [256]byte) {
-	for i := range table {
-		table[i] = notHex
+// hexPairs gives the byte that two digits spell. Hashes are most of an entry, so
+// an audit feels each look-up.
+var hexPairs [1 << 16]uint16
+
+func init() {
+	for b := range uint16(256) {
+		hexPairs[binary.LittleEndian.Uint16(hex.AppendEncode(nil, []byte{byte(b)}))] = isHex | b
 	}
-	for value, digit := range []byte("0123456789abcdef") {
-		table[digit] = byte(value)
-	}
-	return table
-}()
+}
 
 // unhex differs from [hex.Decode] in refusing capitals, a second spelling.
 func unhex(dst, text []byte) error {
 	if len(text) != 2*len(dst) {
 		return hexError(len(dst))
 	}
-	var seen byte
+	all := uint16(isHex)
 	for i := 0; i < len(dst) && len(text) >= 2; i++ {
-		high, low := nibbles[text[0]], nibbles[text[1]]
-		seen |= high | low
-		dst[i], text = high<<4|low, text[2:]
+		pair := hexPairs[binary.LittleEndian.Uint16(text)]
+		all &= pair
+		dst[i], text = byte(pair), text[2:]
 	}
-	if seen == notHex {
+	if all == 0 {
 		return hexError(len(dst))
 	}
 	return nil

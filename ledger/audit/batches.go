@@ -47,7 +47,7 @@ func (s *spare) take() *bundle {
 func (s *spare) batches(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree, from int64) iter.Seq2[[]*events.Entry, error] {
 	return func(yield func([]*events.Entry, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
-		loaded := make(chan []*bundle)
+		loaded := make(chan []*bundle, 1) // so that no core idles while the other ends a batch
 		go s.loadAll(ctx, reader, tree, from, loaded)
 		defer func() {
 			cancel()
