@@ -51,7 +51,7 @@ func (c *cursor) advance(ctx context.Context, tx pgx.Tx, from int64) error {
 // openEntries returns the indexes of all entries of the games with no reveal, ascending.
 func openEntries(ctx context.Context, conn *pgx.Conn) ([]int64, error) {
 	entries := []string{`SELECT g.game`}
-	for _, name := range tableNames[:tableCheckpoints] {
+	for _, name := range stepTables {
 		entries = append(entries, `SELECT entry FROM rollbook_store.`+name+` WHERE game = g.game`)
 	}
 	// No game without a reveal is verified. Saying so lets Postgres use an index that holds few others.

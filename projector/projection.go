@@ -32,6 +32,7 @@ type projection struct {
 
 	ctx     context.Context // of the current call, for the audit's hooks
 	erasing bool            // the tables hold old rows, which go once entry 0 is found sound
+	keyless bool            // see dropKeys
 	newest  int64           // the time of the newest entry
 	fresh   int64           // entries written since Postgres last sampled the tables
 
@@ -59,6 +60,9 @@ func (p *projection) resume(ctx context.Context, rebuild bool) error {
 		if err := p.checkHistory(ctx, at); err != nil && (!rebuild || !errors.Is(err, audit.ErrBehind)) {
 			return err
 		}
+	}
+	if err := addKeys(ctx, p.writer); err != nil {
+		return err
 	}
 	if at.size > 0 && !rebuild {
 		open, err := openEntries(ctx, p.writer)
@@ -119,7 +123,10 @@ func (p *projection) catchUp(ctx context.Context, note []byte) (audit.Report, er
 	if err == nil || events.AsFault(err) != nil || errors.Is(err, verify.ErrUpgraded) {
 		failed = p.flush()
 	}
-	if failed = errors.Join(failed, p.await()); failed != nil {
+	if failed = errors.Join(failed, p.await()); failed == nil && p.keyless && ctx.Err() == nil {
+		p.keyless, failed = false, addKeys(ctx, p.writer)
+	}
+	if failed != nil {
 		return report, failed
 	}
 	if err == nil && p.fresh >= max(batchEntries, p.audit.Size()/10) {
@@ -141,9 +148,22 @@ func (p *projection) entry(e *events.Entry, g *verify.Game) error {
 		p.gathering.add(e, g)
 	case e.Kind == events.KindWitness:
 		return p.gathering.tables.addCheckpoint(e)
-	case e.Kind == events.KindGenesis && p.erasing:
+	case e.Kind == events.KindGenesis:
+		return p.begin()
+	}
+	return nil
+}
+
+// begin readies the tables for a fill from entry 0, which has been found sound.
+func (p *projection) begin() error {
+	if p.erasing {
 		p.erasing = false
-		return erase(p.ctx, p.writer)
+		if err := erase(p.ctx, p.writer); err != nil {
+			return err
+		}
+	}
+	if p.keyless = p.audit.Checkpoint().Size > batchEntries; p.keyless {
+		return dropKeys(p.ctx, p.writer)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // ballast counts as live heap, but is never touched, so it takes no memory.
-var ballast []byte
+var ballast []byte //nolint:unused // Being held is its use.
 
 // tuneCollector lets the heap grow by half of what is in use plus 64 MB, unless
 // the user has set the collector. By default it grows by all that is in use: a

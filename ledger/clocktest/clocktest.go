@@ -31,4 +31,6 @@ func (c *Clock) Jump(by time.Duration) { c.offset.Add(int64(by)) }
 func (c *Clock) Elapsed() time.Duration { return time.Since(c.start) * time.Duration(c.speed) }
 
 // After delivers once d has elapsed on this clock.
-func (c *Clock) After(d time.Duration) <-chan time.Time { return time.After(d / time.Duration(c.speed)) }
+func (c *Clock) After(d time.Duration) <-chan time.Time {
+	return time.After(d / time.Duration(c.speed))
+}
