@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -55,11 +57,21 @@ func run() int {
 		fmt.Fprintf(os.Stderr, "%s: interrupted\n", command.CommandPath())
 		return 128 + int(syscall.SIGINT)
 	}
-	fmt.Fprintf(os.Stderr, "%s: %v\n", command.CommandPath(), err)
-	if _, ok := errors.AsType[*events.Fault](err); ok {
+	fmt.Fprintf(os.Stderr, "%s: %s\n", command.CommandPath(), oneLine(err.Error()))
+	if events.AsFault(err) != nil {
 		return int(exitFault)
 	}
 	return int(exitUnusable)
+}
+
+// oneLine keeps a message on one line, and whatever it quotes from commanding the terminal.
+func oneLine(message string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, strings.ReplaceAll(message, "\n", "; "))
 }
 
 func newRoot() *cobra.Command {

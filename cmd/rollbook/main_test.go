@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -43,5 +44,12 @@ func TestEveryCommandTellsTheVersion(t *testing.T) {
 		if out, err := version.Output(); err != nil || string(out) != "rollbook "+buildVersion()+"\n" {
 			t.Errorf("%s --version: %q, %v", c.Name(), out, err)
 		}
+	}
+}
+
+func TestAnErrorIsOneLineOfText(t *testing.T) {
+	out, err := rollbook(t, "verify", "no\x1b[2J\nsuch file").CombinedOutput()
+	if text := string(out); err == nil || strings.Count(text, "\n") != 1 || strings.Contains(text, "\x1b") || !strings.Contains(text, "such file") {
+		t.Errorf("%q, %v", out, err)
 	}
 }
