@@ -32,6 +32,8 @@ type disk struct {
 	life   context.Context // of a rebuild, which no one caller may end
 	end    context.CancelFunc
 
+	running atomic.Bool // between its opening and its closing, neither of which waits for room
+
 	mu     sync.RWMutex // held for writing to replace db
 	db     *pebble.DB   // nil after a rebuild that failed
 	damage atomic.Pointer[error]
@@ -56,6 +58,7 @@ func openDisk(ctx context.Context, dir string, size int64, source Source, log *s
 		return nil, fmt.Errorf("index %s: %w", dir, err)
 	}
 	d.life, d.end = context.WithCancel(context.WithoutCancel(ctx))
+	d.running.Store(true)
 	return d, nil
 }
 
@@ -238,6 +241,7 @@ func save(db *pebble.DB) (done <-chan struct{}, err error) {
 
 func (d *disk) close() error {
 	d.end()
+	d.running.Store(false)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.db == nil {

@@ -10,8 +10,24 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"golang.org/x/time/rate"
 )
+
+// files is where Pebble writes. A test makes it run out of room.
+var files = vfs.Default
+
+// awaitRoom holds Pebble's writes while the disk is full. Left to itself it would
+// spin at a table that it cannot write, and end the process at a manifest.
+func (d *disk) awaitRoom() {
+	const enough = 1 << 20
+	for d.running.Load() {
+		if usage, err := files.GetDiskUsage(d.dir); err != nil || usage.AvailBytes >= enough {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
 
 func (d *disk) openPebble() (db *pebble.DB, err error) {
 	defer func() {
@@ -22,6 +38,7 @@ func (d *disk) openPebble() (db *pebble.DB, err error) {
 	complaints := rate.Sometimes{Interval: 10 * time.Second}
 	options := &pebble.Options{
 		FormatMajorVersion:    pebble.FormatNewest,
+		FS:                    vfs.OnDiskFull(files, d.awaitRoom),
 		DisableWAL:            true,
 		CacheSize:             16 << 20,
 		MemTableSize:          8 << 20,
