@@ -30,6 +30,8 @@ type Config struct {
 	// Stream is the login to the account with JetStream. Games is that to the game
 	// servers' account; what it leaves out is taken from Stream.
 	Stream, Games Login
+	// StreamOnly leaves out the game servers' account of an outside NATS.
+	StreamOnly bool
 
 	Log *slog.Logger
 }
@@ -42,7 +44,7 @@ type Broker struct {
 	// Games is in the game servers' account.
 	Games *nats.Conn
 
-	embedded *embedded // nil with an outside cluster
+	host *host // nil with an outside cluster
 }
 
 // Start starts the embedded server, or else reaches the outside one.
@@ -66,13 +68,13 @@ func Start(c Config) (_ *Broker, err error) {
 	if c.Stream != (Login{}) || c.Games != (Login{}) {
 		return nil, errors.New("credentials for NATS are given, but not its URL: add --nats URL")
 	}
-	if b.embedded, err = embed(c); err != nil {
+	if b.host, err = newHost(c); err != nil {
 		return nil, err
 	}
-	if b.Stream, err = b.embedded.connect(streamAccount, streamOptions(c.Log)); err != nil {
+	if b.Stream, err = b.host.connect(streamAccount, streamOptions(c.Log)); err != nil {
 		return nil, err
 	}
-	b.Games, err = b.embedded.connect(gamesAccount, options(c.Log, "games"))
+	b.Games, err = b.host.connect(gamesAccount, options(c.Log, "games"))
 	return b, err
 }
 
@@ -99,7 +101,7 @@ func options(log *slog.Logger, role string) []nats.Option {
 }
 
 // Embedded reports whether NATS runs in this process.
-func (b *Broker) Embedded() bool { return b.embedded != nil }
+func (b *Broker) Embedded() bool { return b.host != nil }
 
 // Replicas returns how many copies a stream should have unless its operator says
 // otherwise: three on a cluster, so that no one machine's loss is the log's.
@@ -112,31 +114,31 @@ func (b *Broker) Replicas() int {
 
 // URL returns where game servers reach the embedded server, or "" if they cannot.
 func (b *Broker) URL() string {
-	if b.embedded == nil || b.embedded.server.Addr() == nil {
+	switch {
+	case b.host == nil || b.host.config.Listen == "":
 		return ""
+	case b.host.config.TLS != nil:
+		return "tls://" + b.host.config.Listen
 	}
-	if b.embedded.secure {
-		return "tls://" + b.embedded.server.Addr().String()
-	}
-	return "nats://" + b.embedded.server.Addr().String()
+	return "nats://" + b.host.config.Listen
 }
 
 // Attended reports whether any game server may be connected.
 // Of an outside cluster that is not known, so it is always true.
 func (b *Broker) Attended() bool {
-	return b.embedded == nil || b.embedded.games.NumLocalConnections() > 1 // one is the ledger
+	return b.host == nil || b.host.current.Load().games.NumLocalConnections() > 1 // one is the ledger
 }
 
 // Heard reports whether a subject of the game servers' account may have a subscriber.
 // Of an outside cluster that is not known, so it is always true.
 func (b *Broker) Heard(subject string) bool {
-	return b.embedded == nil || b.embedded.games.SubscriptionInterest(subject)
+	return b.host == nil || b.host.current.Load().games.SubscriptionInterest(subject)
 }
 
 // Recheck cuts the connections to the embedded server whose tokens are no longer admitted.
 func (b *Broker) Recheck() {
-	if b.embedded != nil {
-		b.embedded.door.recheck()
+	if b.host != nil {
+		b.host.current.Load().door.recheck()
 	}
 }
 
@@ -144,7 +146,7 @@ func (b *Broker) Recheck() {
 func (b *Broker) Close() {
 	b.Games.Close()
 	b.Stream.Close()
-	if b.embedded != nil {
-		b.embedded.stop()
+	if b.host != nil {
+		b.host.stop()
 	}
 }

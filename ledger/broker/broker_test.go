@@ -54,7 +54,7 @@ func certificate(t *testing.T) (*tls.Config, string) {
 
 func TestTheEmbeddedServerSyncsAndHasNoPortOrLimit(t *testing.T) {
 	b := start(t, Config{StoreDir: t.TempDir()})
-	if c := b.embedded.server.JetStreamConfig(); !c.SyncAlways || c.MaxStore < 1<<60 || b.embedded.server.Addr() != nil || b.URL() != "" {
+	if c := b.host.current.Load().server.JetStreamConfig(); !c.SyncAlways || c.MaxStore < 1<<60 || b.host.current.Load().server.Addr() != nil || b.URL() != "" {
 		t.Errorf("%+v at %q", c, b.URL())
 	}
 	if !apart(b) {

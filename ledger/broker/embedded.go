@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/nats-io/nats-server/v2/server"
-	"github.com/nats-io/nats.go"
 )
 
 const (
@@ -40,10 +39,15 @@ type embedded struct {
 	server *server.Server
 	games  *server.Account
 	door   *door
-	secure bool
+
+	passwords map[string]string // the ledger's, by account
 }
 
-func embed(c Config) (*embedded, error) {
+func newPasswords() map[string]string {
+	return map[string]string{streamAccount: rand.Text(), gamesAccount: rand.Text()}
+}
+
+func embed(c Config, passwords map[string]string) (*embedded, error) {
 	door := &door{admit: c.Admit, guests: map[string]map[uint64]string{}}
 	options := new(server.Options)
 	if err := options.ProcessConfigString(configuration); err != nil {
@@ -66,14 +70,14 @@ func embed(c Config) (*embedded, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &embedded{server: s, door: door, secure: options.TLSConfig != nil}
+	e := &embedded{server: s, door: door, passwords: passwords}
 	stream, streamErr := s.LookupAccount(streamAccount)
 	games, gamesErr := s.LookupAccount(gamesAccount)
 	if err := errors.Join(streamErr, gamesErr); err != nil {
 		return nil, err
 	}
 	e.games, door.games, door.server = games, games, s
-	door.own = map[string]pass{streamAccount: {stream, rand.Text()}, gamesAccount: {games, rand.Text()}}
+	door.own = map[string]pass{streamAccount: {stream, passwords[streamAccount]}, gamesAccount: {games, passwords[gamesAccount]}}
 
 	log := &logger{log: c.Log}
 	s.SetLoggerV2(log, false, false, false)
@@ -96,17 +100,6 @@ func tryPort(listen string) (*net.TCPAddr, error) {
 		return nil, err
 	}
 	return address, listener.Close()
-}
-
-func (e *embedded) connect(account string, options []nats.Option) (*nats.Conn, error) {
-	return nats.Connect("", append(options,
-		nats.InProcessServer(e.server),
-		nats.UserInfo(account, e.door.own[account].password),
-		// Within one process, silence only ever means that the machine is busy.
-		nats.PingInterval(nats.DefaultPingInterval),
-		nats.Timeout(nats.DefaultPingInterval),
-		nats.FlusherTimeout(nats.DefaultFlusherTimeout),
-	)...)
 }
 
 func (e *embedded) stop() {

@@ -27,6 +27,11 @@ func (b *Broker) dial(c Config) (err error) {
 	if b.Stream, err = c.Stream.connect(streamOptions(c.Log)); err != nil {
 		return err
 	}
+	if c.StreamOnly {
+		return nil
+	}
+	c.Log.Warn("no client can check that an outside NATS syncs before it acknowledges; " +
+		"unless every node has `sync_interval: always`, a power cut can lose acknowledged entries")
 	if c.Games == (Login{}) {
 		c.Log.Warn("game servers on NATS share the stream's account; give them their own with --nats-games-user or --nats-games-creds")
 	}
