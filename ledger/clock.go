@@ -3,6 +3,8 @@ package ledger
 import (
 	"context"
 	"time"
+
+	"github.com/rollbook/rollbook/ledger/internal/faults"
 )
 
 // A Clock tells a ledger the time. It must be safe for concurrent use.
@@ -20,7 +22,7 @@ func SystemClock() Clock { return systemClock{time.Now()} }
 
 type systemClock struct{ origin time.Time }
 
-func (systemClock) Now() time.Time                         { return time.Now() }
+func (systemClock) Now() time.Time                         { return faults.Now() }
 func (c systemClock) Elapsed() time.Duration               { return time.Since(c.origin) }
 func (systemClock) After(d time.Duration) <-chan time.Time { return time.After(d) }
 

@@ -25,6 +25,7 @@ type Config struct {
 	Beacons  Beacons
 
 	Policy *trust.Policy // its witnesses are asked to cosign
+	Former *trust.Policy // its witnesses are only asked what they hold, before the first signature
 	Lead   time.Duration // how far ahead a named round is at least
 	Limits Limits
 

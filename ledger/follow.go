@@ -52,8 +52,9 @@ func (l *Ledger) catchUp(ctx context.Context) (last uint64, err error) {
 	if last, err = l.stream.Last(ctx); err != nil {
 		return 0, err
 	}
+	least := max(size, l.acknowledged, l.stream.Restored()) // the last, or a restore was cut short
 	if last == 0 {
-		return 0, checkReach(0, max(size, l.stream.Restored()))
+		return 0, checkReach(0, least)
 	}
 	first, err := l.stream.Find(ctx, size, last)
 	if err == nil {
@@ -62,7 +63,7 @@ func (l *Ledger) catchUp(ctx context.Context) (last uint64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	return last, checkReach(l.archive.Size(), l.stream.Restored()) // or a restore was cut short
+	return last, checkReach(l.archive.Size(), least)
 }
 
 func checkReach(streamSize, want int64) error {
@@ -154,4 +155,13 @@ func (l *Ledger) sharedCheckpoint(ctx context.Context) (trust.Checkpoint, error)
 	}
 	c, _ := l.key.Open(note) // one that the log did not sign promises nothing
 	return c, nil
+}
+
+// awaitSharedCheckpoint bears with a bucket that is new, or has just lost its leader.
+func (l *Ledger) awaitSharedCheckpoint(ctx context.Context) (c trust.Checkpoint, _ error) {
+	err := persist(ctx, func(ctx context.Context) (err error) {
+		c, err = l.sharedCheckpoint(ctx)
+		return err
+	})
+	return c, err
 }

@@ -93,6 +93,9 @@ func (l *Ledger) Warnings() []string {
 	if err := l.stuck.get(); l.Writing() && err != nil {
 		warnings = append(warnings, err.Error())
 	}
+	if err := l.rot.get(); err != nil {
+		warnings = append(warnings, l.advise(err).Error())
+	}
 	return warnings
 }
 

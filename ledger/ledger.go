@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -39,12 +40,17 @@ type Ledger struct {
 	archive   *archive.Archive
 	witnesses *witness.Group
 
+	watermark    watermark
+	acknowledged int64 // by the watermark, before this process began
+
 	time         *timekeeper
 	newestBeacon watched[beacon.Beacon]
 
-	holder watched[string] // of the lease
-	role   watched[role]
-	space  watched[error] // why the disk has no room
+	holder  watched[string] // of the lease
+	role    watched[role]
+	space   watched[error] // why the disk has no room
+	rot     watched[error] // what is wrong with an old block
+	started atomic.Bool    // it has had a role
 	checkpoints
 
 	queued, parked *budget
@@ -63,6 +69,7 @@ func Open(ctx context.Context, config Config) (*Ledger, error) {
 		return nil, err
 	}
 	if err := l.openArchive(ctx); err != nil {
+		l.watermark.close()
 		return nil, l.advise(err)
 	}
 	l.metrics.watch(l)
@@ -70,6 +77,9 @@ func Open(ctx context.Context, config Config) (*Ledger, error) {
 
 	run, stop := context.WithCancel(context.WithoutCancel(ctx))
 	l.stop = stop
+	if err := l.checkFirstStart(ctx); err != nil {
+		return nil, errors.Join(l.advise(err), l.Close())
+	}
 	// A first beacon, if one can be had, dates the first entries and lets them name rounds.
 	tried := make(chan struct{})
 	l.running.Go(func() { l.watchBeacons(run, tried) })
@@ -80,6 +90,7 @@ func Open(ctx context.Context, config Config) (*Ledger, error) {
 	if err := l.awaitStart(ctx); err != nil {
 		return nil, errors.Join(l.advise(err), l.Close())
 	}
+	l.running.Go(func() { l.scrub(run) })
 	return l, nil
 }
 
@@ -107,17 +118,30 @@ func prepare(ctx context.Context, config Config) (l *Ledger, err error) {
 	if l.verifier, err = beacon.NewVerifier(l.chain); err != nil {
 		return nil, err
 	}
-	_, err = backoff.Retry(ctx, func() (none struct{}, err error) {
-		if err = l.openStream(ctx); isFinal(err) {
+	if err := persist(ctx, l.openStream); err != nil {
+		return nil, l.advise(err)
+	}
+	l.watermark = openWatermark(config.Dir.Path(watermarkFile))
+	l.acknowledged = l.watermark.get(l.stream.Restored())
+	return l, nil
+}
+
+// persist tries a step of the start again, for as long as a cluster may be electing its leaders.
+func persist(ctx context.Context, step func(context.Context) error) error {
+	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+		if err = step(ctx); isFinal(err) {
 			err = backoff.Permanent(err)
 		}
 		return none, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(retryPause)), backoff.WithMaxElapsedTime(startWait))
-	return l, err
+	return err
 }
 
 func (l *Ledger) openStream(ctx context.Context) (err error) {
-	l.stream, err = stream.Open(ctx, stream.Config{NATS: l.config.NATS, Key: l.key.Key(), Replicas: l.config.Replicas})
+	l.stream, err = stream.Open(ctx, stream.Config{
+		NATS: l.config.NATS, Key: l.key.Key(), Replicas: l.config.Replicas,
+		Acknowledged: func(size int64) { l.watermark.set(l.stream.Restored(), size) },
+	})
 	if err == nil {
 		l.shared, err = l.stream.Shared(ctx)
 	}
@@ -158,5 +182,6 @@ func (l *Ledger) Close() error {
 	l.stop()
 	l.running.Wait()
 	l.role.set(role{absent: errors.New("the ledger has stopped")})
+	l.watermark.close()
 	return l.archive.Close()
 }

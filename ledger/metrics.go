@@ -70,6 +70,7 @@ func (m *metrics) watch(l *Ledger) {
 	read("commands_awaiting_anchors", "Commands that wait for a drand round.", func() float64 { return float64(l.parked.size()) })
 	read("writer", "1 if this process writes the log.", func() float64 { return flag(l.Writing()) })
 	read("ready", "1 if this process takes commands.", func() float64 { return flag(l.Ready() == nil) })
+	read("stream_damaged", "1 if the last reading of the whole stream found a block changed or missing.", func() float64 { return flag(l.rot.get() != nil) })
 	read("checkpoint_age_seconds", "Time since the newest checkpoint was published.", func() float64 {
 		return (l.config.Clock.Elapsed() - time.Duration(l.published.Load())).Seconds()
 	})

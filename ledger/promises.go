@@ -21,8 +21,12 @@ import (
 // A log that signs two trees of one size is finished. This file has the checks
 // that stand between a start and the first signature.
 
-// holdingsWait is how long witnesses get to say what they hold.
-const holdingsWait = 1500 * time.Millisecond
+// How long witnesses get to say what they hold. At a start they may be all that
+// shows a data folder to be an old backup. At a takeover, players are waiting.
+const (
+	holdingsWaitAtStart = 5 * time.Second
+	holdingsWait        = 1500 * time.Millisecond
+)
 
 // A finalError is a reason not to run that trying again will not lift.
 type finalError struct{ error }
@@ -69,7 +73,7 @@ func (l *Ledger) ownCheckpoint() (newest trust.Checkpoint, _ error) {
 func (l *Ledger) openArchive(ctx context.Context) error {
 	promised, err := l.ownCheckpoint()
 	if err == nil && promised.Size == 0 {
-		promised, err = l.sharedCheckpoint(ctx)
+		promised, err = l.awaitSharedCheckpoint(ctx)
 	}
 	if err != nil {
 		return err
@@ -88,6 +92,27 @@ func (l *Ledger) openArchive(ctx context.Context) error {
 		return errors.Join(err, l.archive.Close())
 	}
 	return nil
+}
+
+// checkFirstStart keeps a mere copy of the keys from beginning the log a second
+// time, as it would on a new machine after the old one was lost. The folder that
+// init made has a policy too, and only that folder may fill an empty stream.
+func (l *Ledger) checkFirstStart(ctx context.Context) error {
+	if _, err := os.Stat(l.config.Dir.Path("log", tiles.PolicyFile)); err == nil || l.archive.Size() > 0 {
+		return nil
+	}
+	return persist(ctx, func(ctx context.Context) error {
+		if last, err := l.stream.Last(ctx); last > 0 || err != nil {
+			return err
+		}
+		err := fmt.Errorf("the stream is empty, and %[1]v has only the keys, so the log may have begun elsewhere and would fork: "+
+			"give the --nats of its cluster, or rebuild the stream with `rollbook restore COPY --data %[1]v`; "+
+			"a new log starts from the folder that init made", l.config.Dir)
+		if l.config.NATS.Opts.InProcessServer != nil {
+			return finalError{err} // elsewhere, that folder's ledger may be about to start
+		}
+		return err
+	})
 }
 
 // checkPromises holds the archive, which has caught up with the stream, against
@@ -111,12 +136,15 @@ type checkpointCheck func(c trust.Checkpoint, holder string) error
 // checkOthers runs check on each checkpoint that is held outside the data
 // folder, and fails if a witness knows of more than the stream's size.
 func (l *Ledger) checkOthers(ctx context.Context, size int64, check checkpointCheck) error {
-	shared, err := l.sharedCheckpoint(ctx)
+	shared, err := l.awaitSharedCheckpoint(ctx)
 	if err == nil {
 		err = check(shared, "another process")
 	}
 	if err == nil {
-		_, err = l.askWitnesses(ctx, size, check)
+		_, err = l.askWitnesses(ctx, l.config.Policy, l.witnesses, size, check)
+	}
+	if former := l.config.Former; err == nil && former != nil && !l.started.Load() {
+		_, err = l.askWitnesses(ctx, former, witness.NewGroup(former, l.log, nil), size, check)
 	}
 	if shorter, ok := errors.AsType[*shorterError](err); ok {
 		return fmt.Errorf("%w: it %w", stream.ErrDamaged, shorter)
@@ -162,7 +190,7 @@ func (e *shorterError) Error() string {
 //
 // A witness's word is not signed. Where it shows no checkpoint for it, and a
 // quorum says otherwise, it is taken to be lying: one liar cannot stop the log.
-func (l *Ledger) askWitnesses(ctx context.Context, size int64, check checkpointCheck) (held map[string]int64, _ error) {
+func (l *Ledger) askWitnesses(ctx context.Context, policy *trust.Policy, witnesses *witness.Group, size int64, check checkpointCheck) (held map[string]int64, _ error) {
 	// The empty tree is consistent with every other, so signing it promises nothing.
 	root, err := tlog.TreeHash(0, nil)
 	if err != nil {
@@ -172,12 +200,16 @@ func (l *Ledger) askWitnesses(ctx context.Context, size int64, check checkpointC
 	if err != nil {
 		return nil, err
 	}
-	wait, cancel := context.WithTimeout(ctx, holdingsWait)
+	patience := holdingsWaitAtStart
+	if l.started.Load() {
+		patience = holdingsWait
+	}
+	wait, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 
 	held = map[string]int64{}
 	var shorter *shorterError
-	for _, h := range l.witnesses.Holdings(wait, empty) {
+	for _, h := range witnesses.Holdings(wait, empty) {
 		if c, err := l.key.Open(h.Note); err == nil {
 			if err := check(c, "the witness "+h.Name); err != nil {
 				return nil, err
@@ -196,7 +228,7 @@ func (l *Ledger) askWitnesses(ctx context.Context, size int64, check checkpointC
 		return held, nil
 	}
 	disagrees := func(w trust.Witness) bool { _, ok := held[w.Name]; return ok }
-	if policy := l.config.Policy; !policy.NeedsWitnesses() || !policy.Suffice(disagrees) {
+	if !policy.NeedsWitnesses() || !policy.Suffice(disagrees) {
 		return nil, shorter
 	}
 	l.log.Warn("a witness claims more than the log has, with no proof and against a quorum", "witness", shorter.claim.Name, "size", shorter.claim.Size)

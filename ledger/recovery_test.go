@@ -135,7 +135,7 @@ func TestAnOldBackupIsRefusedWhileAWitnessKnowsMore(t *testing.T) {
 	})
 	mirror := filepath.Join(w.backUp(), "log")
 
-	w.putBack(old, "nats", "log", "index", "signed")
+	w.putBack(old, "nats", "log", "index", "signed", "acknowledged")
 	w.refused(w.start(), "the witness w", "rollbook restore")
 	_, err := w.restore(oldLog)
 	w.refused(err, "the witness w", "new origin")

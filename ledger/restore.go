@@ -24,7 +24,12 @@ type Restored struct {
 	Needless bool  // the stream was whole, and is left as it was
 	Copied   int64 // entries taken from the copy
 	Salvaged int64 // later ones that the damaged stream still had
+	Lost     int64 // later ones still that are known to have been acknowledged
 }
+
+// ErrUnloadable is wrapped by the error of [Open] and [Restore] if NATS cannot
+// even replace the stream, until its files are taken away.
+var ErrUnloadable = stream.ErrUnloadable
 
 // Restore rebuilds a lost or damaged stream from a copy of the log, while no
 // ledger runs. It changes nothing unless the copy is sound, holds all that the
@@ -38,6 +43,7 @@ func Restore(ctx context.Context, config Config, source *tiles.Reader, progress 
 	if err != nil {
 		return Restored{}, err
 	}
+	defer l.watermark.close()
 	release, err := l.excludeWriters(ctx)
 	if err != nil {
 		return Restored{}, err
@@ -119,19 +125,14 @@ func (r *restoration) aimAt(ctx context.Context, c trust.Checkpoint) error {
 // streamIsWhole reads the stream from its start, and reports whether it holds
 // the copy, and is as long as any checkpoint that can be found.
 func (r *restoration) streamIsWhole(ctx context.Context) (bool, error) {
-	var newest *events.Entry
-	last, err := r.stream.Last(ctx)
+	size, err := r.readStream(ctx, func(e *events.Entry) error {
+		if e.I == r.newest.I && e.Hash != r.newest.Hash {
+			return refuseToRun("the stream and %v differ by entry %d; they are two histories, so %s", r.source, e.I, newOrigin)
+		}
+		return nil
+	})
 	if err == nil {
-		err = r.readStream(ctx, last, func(e *events.Entry) error {
-			if newest = e; e.I == r.newest.I && e.Hash != r.newest.Hash {
-				return refuseToRun("the stream and %v differ by entry %d; they are two histories, so %s", r.source, e.I, newOrigin)
-			}
-			return nil
-		})
-	}
-	size := stream.HeadOf(newest).Size
-	if err == nil {
-		err = checkReach(size, max(r.target.Size, r.own.Size, r.stream.Restored()))
+		err = checkReach(size, max(r.target.Size, r.own.Size, r.acknowledged, r.stream.Restored()))
 	}
 	if err == nil {
 		err = r.checkOthers(ctx, size, func(c trust.Checkpoint, _ string) error { return checkReach(size, c.Size) })
@@ -140,25 +141,6 @@ func (r *restoration) streamIsWhole(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-func (r *restoration) readStream(ctx context.Context, last uint64, each func(*events.Entry) error) error {
-	var newest *events.Entry
-	for b, err := range r.stream.Blocks(ctx, 1, last) {
-		if err != nil {
-			return err
-		}
-		entries, err := r.unseen(b, newest)
-		if err != nil {
-			return err
-		}
-		for _, newest = range entries {
-			if err := each(newest); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // checkWhole holds the copy against every checkpoint that can be found.
@@ -171,18 +153,18 @@ func (r *restoration) checkWhole(ctx context.Context) error {
 		}
 		return checkPrefix(c, holder, r.tree.Hashes(ctx))
 	}
-	shared, err := r.sharedCheckpoint(ctx)
+	shared, err := r.awaitSharedCheckpoint(ctx)
 	if err := cmp.Or(err, check(r.own, r.config.Dir.String()), check(shared, "NATS")); err != nil {
 		return err
 	}
-	held, err := r.askWitnesses(ctx, size, check)
+	policy := r.config.Policy
+	held, err := r.askWitnesses(ctx, policy, r.witnesses, size, check)
 	if shorter, ok := errors.AsType[*shorterError](err); ok {
 		return fmt.Errorf("%v %w; %s", r.source, shorter, tooShort)
 	} else if err != nil {
 		return err
 	}
 
-	policy := r.config.Policy
 	silent := func(w trust.Witness) bool { return held[w.Name] == 0 }
 	switch {
 	case policy.NeedsWitnesses() && policy.Suffice(silent):
@@ -203,6 +185,7 @@ func (r *restoration) rebuild(ctx context.Context) (Restored, error) {
 		return Restored{}, err
 	}
 	done := Restored{Copied: r.target.Size, Salvaged: int64(len(salvaged))}
+	done.Lost = max(r.acknowledged-done.Copied-done.Salvaged, 0)
 	if err := r.remember(r.target); err != nil {
 		return done, err
 	}

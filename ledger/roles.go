@@ -30,10 +30,9 @@ var errChanging = errors.New("the ledger is changing its writer")
 func (l *Ledger) takePart(ctx context.Context) {
 	defer l.campaign(ctx)() // the lease is kept until the last term is over, its last checkpoint included
 	failure := l.trouble("keeping the log")
-	started := false
 	for ctx.Err() == nil {
 		err := l.term(ctx, func() {
-			started = true
+			l.started.Store(true)
 			failure.note(ctx, nil)
 		})
 		if err == nil {
@@ -42,7 +41,7 @@ func (l *Ledger) takePart(ctx context.Context) {
 		}
 		l.metrics.failedTerms.Inc()
 		l.role.set(role{absent: err, failed: true})
-		if !started && isFinal(err) {
+		if !l.started.Load() && isFinal(err) {
 			return // Open reports it
 		}
 		failure.note(ctx, l.advise(err))

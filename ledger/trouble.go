@@ -21,7 +21,9 @@ func (t *trouble) note(ctx context.Context, err error) {
 		return
 	case err != nil && !t.failing:
 		t.log.Warn(t.job+" fails, and will be tried again", "error", err)
-	case err == nil && t.failing:
+	case err != nil:
+		t.log.Debug(t.job+" still fails", "error", err)
+	case t.failing:
 		t.log.Info(t.job + " works again")
 	}
 	t.failing = err != nil

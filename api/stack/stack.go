@@ -68,6 +68,7 @@ type Stack struct {
 	Trust   trust.Trust // what its own answers judge by
 
 	options Options
+	former  *trust.Policy // the published one, if this start drops its witnesses
 	log     *slog.Logger
 	metrics *prometheus.Registry
 	server  *api.Server
@@ -138,17 +139,18 @@ func (s *Stack) prepare(ctx context.Context) (err error) {
 	}
 	s.URL = s.server.URL()
 	s.onClose(func() { s.server.Close(ended(ctx)) })
-	return s.publishPolicy()
+	return s.choosePolicy()
 }
 
-func (s *Stack) publishPolicy() (err error) {
+func (s *Stack) choosePolicy() (err error) {
 	if text, err := s.Dir.ReadFile("log/policy"); err == nil && s.options.Policy == nil {
-		if old, err := trust.ParsePolicy(text); err == nil && old.NeedsWitnesses() {
+		if old, err := trust.ParsePolicy(text); err == nil && len(old.Witnesses()) > 0 {
+			s.former = old
 			s.log.Warn("this log had witnesses, and has none now; give --policy to keep them")
 		}
 	}
 	s.Trust.Chains = []events.Hash{s.Dir.Genesis.Beacon.Hash}
-	s.Trust.Policy, err = s.Dir.SetPolicy(s.options.Policy)
+	s.Trust.Policy, err = s.Dir.OwnPolicy(s.options.Policy)
 	return err
 }
 
@@ -206,12 +208,16 @@ func (s *Stack) openLedger(ctx context.Context) (err error) {
 	o := &s.options
 	s.Ledger, err = ledger.Open(ctx, ledger.Config{
 		Dir: s.Dir, NATS: s.broker.Stream, Replicas: o.Replicas, Beacons: o.Beacons,
-		Policy: s.Trust.Policy, Lead: o.Lead, Limits: o.Limits, Clock: o.Clock, Log: s.log, Metrics: s.metrics,
+		Policy: s.Trust.Policy, Former: s.former, Lead: o.Lead, Limits: o.Limits, Clock: o.Clock, Log: s.log, Metrics: s.metrics,
 	})
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.Ledger.Close)
+	// Only now, so that a start which the former witnesses have stopped is stopped again.
+	if _, err := s.Dir.SetPolicy(s.Trust.Policy); err != nil {
+		return err
+	}
 	return s.Ledger.Archive().Wait(ctx, 1) // a follower may be up before the genesis has reached it
 }
 

@@ -4,6 +4,7 @@
 //	keys.json       the three secrets, readable by their owner alone
 //	servers.json    hashed tokens and settings of game servers
 //	signed          the newest checkpoint that the ledger has signed
+//	acknowledged    how many entries the stream is known to have had
 //	nats/           the embedded stream
 //	log/            the published log; nothing in it is secret
 //	index/          derived from the log
@@ -122,9 +123,9 @@ func (d *Dir) Path(elem ...string) string {
 // String names the folder, so that printing a Dir shows no key.
 func (d *Dir) String() string { return d.path }
 
-// SetPolicy publishes the policy that the operator suggests, which is `quorum none`
-// if p is nil, and returns it as published: with this log's key, if p lists no log.
-func (d *Dir) SetPolicy(p *trust.Policy) (*trust.Policy, error) {
+// OwnPolicy returns a policy as this log would publish it: `quorum none` if p is
+// nil, and with this log's key if p lists no log.
+func (d *Dir) OwnPolicy(p *trust.Policy) (*trust.Policy, error) {
 	key, text := d.Genesis.Key, p.String()
 	if !p.Admits(key) {
 		return nil, fmt.Errorf("the policy lists other logs than this one: add the line `log %s`", key)
@@ -132,10 +133,16 @@ func (d *Dir) SetPolicy(p *trust.Policy) (*trust.Policy, error) {
 	if !p.Pins(key) {
 		text = "log " + key + "\n" + text
 	}
-	p, err := trust.ParsePolicy([]byte(text))
+	return trust.ParsePolicy([]byte(text))
+}
+
+// SetPolicy publishes the policy that the operator suggests, and returns it as [Dir.OwnPolicy] does.
+func (d *Dir) SetPolicy(p *trust.Policy) (*trust.Policy, error) {
+	p, err := d.OwnPolicy(p)
 	if err != nil {
 		return nil, err
 	}
+	text := p.String()
 	// A ledger must be able to start on a full disk, so an unchanged file is not written.
 	if old, err := os.ReadFile(d.Path("log", "policy")); err == nil && string(old) == text {
 		return p, nil

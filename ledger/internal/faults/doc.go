@@ -18,6 +18,9 @@
 // The first line that matches counts, for as long as it stays in the file. Each
 // injected fault adds the point's name as a line to the control file's
 // neighbour with the suffix ".hits", so that a test can wait for it.
+//
+// Its neighbour with the suffix ".clock" holds a duration, such as -1h, by which
+// [Now] is wrong.
 package faults
 
 import "errors"

@@ -8,7 +8,19 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 )
+
+// Now reads the wall clock, and adds the error that a test has given it.
+func Now() time.Time {
+	control := os.Getenv(Env)
+	if control == "" {
+		return time.Now()
+	}
+	text, _ := os.ReadFile(control + ".clock")
+	wrong, _ := time.ParseDuration(string(text)) // no file, no error
+	return time.Now().Round(0).Add(wrong)
+}
 
 // Do runs op, the operation at the point with a name, as the control file says.
 func Do(name string, op func() error) error {

@@ -60,18 +60,19 @@ func (c *Candidate) try(ctx context.Context) {
 	if revision != c.revision || string(holder) != c.holder {
 		c.revision, c.since = revision, time.Now()
 	}
-	vacant := len(holder) == 0
-	if (vacant || time.Since(c.since) >= leaseTerm) && c.claim(ctx, c.name) == nil {
+	// A read may come from a replica that is behind, so only a write makes c the holder.
+	rivals := len(holder) > 0 && string(holder) != c.name
+	if (!rivals || time.Since(c.since) >= leaseTerm) && c.claim(ctx, c.name) == nil {
 		return
 	}
-	if !vacant {
+	if rivals {
 		c.holder = string(holder)
 	}
 }
 
 // claim writes the lease if nobody has since c last saw it.
 func (c *Candidate) claim(ctx context.Context, holder string) error {
-	revision, err := c.lease.bucket.Update(ctx, c.lease.key, []byte(holder), c.revision)
+	revision, err := c.lease.store.Update(ctx, c.lease.key, []byte(holder), c.revision)
 	if err == nil {
 		c.holder, c.revision, c.since = holder, revision, time.Now()
 	}

@@ -18,9 +18,23 @@ const Forever = math.MaxUint64
 // readTimeout is how long a block that is known to exist may take to come.
 const readTimeout = 10 * time.Second
 
+// askLeader makes a request again if it gets no answer, soon at first: while a
+// cluster elects a leader, requests are dropped rather than refused.
+func askLeader[T any](ctx context.Context, request func(context.Context) (T, error)) (answer T, err error) {
+	for _, seconds := range []time.Duration{1, 1, 1, 2, 5} {
+		try, cancel := context.WithTimeout(ctx, seconds*time.Second)
+		answer, err = request(try)
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			break
+		}
+	}
+	return answer, err
+}
+
 // block asks the stream's leader for one block.
 func (s *Stream) block(ctx context.Context, seq uint64) (Block, error) {
-	message, err := s.stream.GetMsg(ctx, seq)
+	message, err := askLeader(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return s.stream.GetMsg(ctx, seq) })
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return Block{}, fmt.Errorf("%w: block %d is missing", ErrDamaged, seq)
 	} else if err != nil {
@@ -52,10 +66,10 @@ func (s *Stream) Find(ctx context.Context, index int64, last uint64) (uint64, er
 
 // Blocks yields the blocks from first to last, with none left out, or an error.
 func (s *Stream) Blocks(ctx context.Context, first, last uint64) iter.Seq2[Block, error] {
+	if first > last || last-first < few {
+		return s.oneByOne(ctx, first, last)
+	}
 	return func(yield func(Block, error) bool) {
-		if first > last {
-			return
-		}
 		consumer, err := s.stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
 			DeliverPolicy:     jetstream.DeliverByStartSequencePolicy,
 			OptStartSeq:       first,
@@ -108,6 +122,20 @@ func (s *Stream) next(ctx context.Context, messages jetstream.MessagesContext, s
 	return parseBlock(seq, message.Headers(), message.Data())
 }
 
+// few blocks are asked for one by one. A consumer reads megabytes ahead, and a
+// cluster may place it on a node that has just been lost, which would hold up a takeover.
+const few = 256
+
+func (s *Stream) oneByOne(ctx context.Context, first, last uint64) iter.Seq2[Block, error] {
+	return func(yield func(Block, error) bool) {
+		for seq := first; seq <= last; seq++ {
+			if b, err := s.block(ctx, seq); !yield(b, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // Entries returns the spellings of the entries from index from up to to, as
 // they are stored. The caller checks them.
 func (s *Stream) Entries(ctx context.Context, from, to int64) ([][]byte, error) {
@@ -119,8 +147,12 @@ func (s *Stream) Entries(ctx context.Context, from, to int64) ([][]byte, error) 
 	if err != nil {
 		return nil, err
 	}
+	blocks := s.Blocks(ctx, first, last)
+	if to-from <= few {
+		blocks = s.oneByOne(ctx, first, last)
+	}
 	var entries [][]byte
-	for b, err := range s.Blocks(ctx, first, last) {
+	for b, err := range blocks {
 		if err != nil {
 			return nil, err
 		}

@@ -5,13 +5,19 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 // A Value is a key in a JetStream bucket.
 type Value struct {
-	bucket jetstream.KeyValue
-	key    string
+	*bucket
+	key string
+}
+
+type bucket struct {
+	store jetstream.KeyValue
+	open  func(context.Context) (jetstream.KeyValue, error) // makes it if there is none
 }
 
 // Shared is what the processes of a ledger share beside the stream. Losing any
@@ -41,15 +47,19 @@ func (s *Stream) Shared(ctx context.Context) (*Shared, error) {
 	}, nil
 }
 
-func (s *Stream) bucket(ctx context.Context, name string, storage jetstream.StorageType) (jetstream.KeyValue, error) {
-	bucket, err := s.js.KeyValue(ctx, name)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Storage: storage, Replicas: s.config.Replicas})
+func (s *Stream) bucket(ctx context.Context, name string, storage jetstream.StorageType) (*bucket, error) {
+	open := func(ctx context.Context) (jetstream.KeyValue, error) {
+		store, err := s.js.KeyValue(ctx, name)
+		if errors.Is(err, jetstream.ErrBucketNotFound) {
+			return s.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: name, Storage: storage, Replicas: s.config.Replicas})
+		}
+		return store, err
 	}
+	store, err := open(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("opening the bucket %s, in %v storage: %w", name, storage, err)
+		return nil, fmt.Errorf("opening the bucket %s, in %v storage: %w", name, storage, s.classify(err))
 	}
-	return bucket, nil
+	return &bucket{store, open}, nil
 }
 
 // Get returns the value, or nil if it was never put. It may be a moment old.
@@ -59,7 +69,13 @@ func (v Value) Get(ctx context.Context) ([]byte, error) {
 }
 
 func (v Value) get(ctx context.Context) (value []byte, revision uint64, err error) {
-	entry, err := v.bucket.Get(ctx, v.key)
+	entry, err := v.store.Get(ctx, v.key)
+	if errors.Is(err, nats.ErrNoResponders) {
+		// A lone server that restarts forgets even that it had a bucket in memory.
+		if _, err = v.open(ctx); err == nil {
+			entry, err = v.store.Get(ctx, v.key)
+		}
+	}
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		return nil, 0, nil
 	} else if err != nil {
@@ -70,6 +86,6 @@ func (v Value) get(ctx context.Context) (value []byte, revision uint64, err erro
 
 // Put replaces the value.
 func (v Value) Put(ctx context.Context, value []byte) error {
-	_, err := v.bucket.Put(ctx, v.key, value)
+	_, err := v.store.Put(ctx, v.key, value)
 	return err
 }

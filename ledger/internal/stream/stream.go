@@ -35,11 +35,18 @@ var ErrUnfit = errors.New("the stream " + name + " cannot be used")
 // ErrDamaged is wrapped by the errors of a stream that has lost or changed blocks.
 var ErrDamaged = errors.New("the stream " + name + " is damaged")
 
+// ErrUnloadable is wrapped by the error of a stream whose files are so damaged
+// that NATS can neither open it nor make it again.
+var ErrUnloadable = fmt.Errorf("%w: NATS cannot load its files", ErrDamaged)
+
 // Config says which log a stream holds, and how to make it if there is none.
 type Config struct {
 	NATS     *nats.Conn
 	Key      string // the log's verifier key
 	Replicas int
+
+	// Acknowledged, if it is set, is told the log's size after each block of a [Writer].
+	Acknowledged func(size int64)
 }
 
 // A Stream is safe for concurrent use.
@@ -62,7 +69,7 @@ func Open(ctx context.Context, c Config) (*Stream, error) {
 		err = s.create(ctx, 0)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the stream %s: %w", name, err)
+		return nil, fmt.Errorf("opening the stream %s: %w", name, s.classify(err))
 	}
 	config := s.stream.CachedInfo().Config
 	if flaw := s.flaw(config); flaw != "" {
@@ -72,6 +79,16 @@ func Open(ctx context.Context, c Config) (*Stream, error) {
 		return nil, fmt.Errorf("%w: its metadata has no number under %s", ErrUnfit, metaRestored)
 	}
 	return s, nil
+}
+
+// classify tells an error that is in a lone server's files from one that may pass.
+func (s *Stream) classify(err error) error {
+	const createFailed = 10049
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	if ok && refusal.ErrorCode == createFailed && s.config.Replicas == 1 {
+		return fmt.Errorf("%w (%s)", ErrUnloadable, refusal.Description)
+	}
+	return err
 }
 
 func (s *Stream) create(ctx context.Context, restored int64) (err error) {
@@ -137,7 +154,8 @@ func (s *Stream) Replace(ctx context.Context, restored int64) error {
 // Last returns the sequence of the newest block, or 0 if there is none. It
 // checks the stream's settings again, and that no block is known to be missing.
 func (s *Stream) Last(ctx context.Context) (uint64, error) {
-	fresh, err := s.js.Stream(ctx, name) // Info would change s.stream under other goroutines
+	// Info would change s.stream under other goroutines.
+	fresh, err := askLeader(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.js.Stream(ctx, name) })
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return 0, fmt.Errorf("%w: it was deleted", ErrDamaged)
 	} else if err != nil {

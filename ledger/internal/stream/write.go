@@ -51,6 +51,9 @@ func (w *Writer) Append(ctx context.Context, lines []byte, head Head) error {
 		err = w.stream.publish(ctx, b)
 	}
 	w.seq, w.head = b.Seq, head
+	if tell := w.stream.config.Acknowledged; err == nil && tell != nil {
+		tell(head.Size)
+	}
 	return err
 }
 
