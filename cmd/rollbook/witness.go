@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/rollbook/rollbook/events/beacon"
 	"github.com/rollbook/rollbook/ledger/relay"
@@ -19,8 +22,8 @@ func init() { commands = append(commands, newWitness) }
 
 type witnessFlags struct {
 	witness.Config
-	address, url, chain string
-	relays              []string
+	address, url, chain, list string
+	relays                    []string
 }
 
 func newWitness() *cobra.Command {
@@ -42,22 +45,29 @@ behind drand's newest round.`,
 	flags := c.Flags()
 	flags.StringVar(&f.Dir, "data", "", "keep the key and the newest checkpoints in this `DIR`")
 	flags.StringArrayVar(&f.Logs, "log", nil, "cosign the log with this `VKEY` (repeatable)")
+	flags.StringVar(&f.list, "logs", "", "cosign the logs whose keys are in this `FILE`, one a line")
 	flags.StringVar(&f.address, "listen", "127.0.0.1:7380", "serve on this `ADDR`")
 	flags.StringVar(&f.url, "url", "", "the `URL` at which logs reach this witness, for its policy line")
 	flags.StringVar(&f.Name, "name", "", "the `NAME` of a new witness's key, such as witness.example/w1")
 	flags.StringArrayVar(&f.relays, "drand", nil, "check the clock against the drand relay at this `URL` (repeatable)")
 	flags.StringVar(&f.chain, "chain", "", "the `HASH` of the chain that --drand serves, if it is not quicknet")
-	cobra.CheckErr(errors.Join(c.MarkFlagRequired("data"), c.MarkFlagRequired("log")))
+	cobra.CheckErr(c.MarkFlagRequired("data"))
 	return c
 }
 
 func (f *witnessFlags) run(c *cobra.Command) (err error) {
 	ctx := c.Context()
+	if len(f.Logs) == 0 && f.list == "" {
+		return withUsage(c, errors.New("--log is missing"))
+	}
 	if f.url != "" && (!isURL(f.url) || len(strings.Fields(f.url)) > 1) {
 		return fmt.Errorf("--url %q: expected a URL that starts with http:// or https://", f.url)
 	}
 	for i, vkey := range f.Logs {
 		f.Logs[i] = strings.TrimSpace(vkey)
+	}
+	if err := f.readList(); err != nil {
+		return err
 	}
 	if err := f.connectDrand(ctx); err != nil {
 		return err
@@ -75,6 +85,21 @@ func (f *witnessFlags) run(c *cobra.Command) (err error) {
 	c.PrintErrf("Cosigning at %s. This witness's line for a policy:\n", url)
 	fmt.Fprintln(c.OutOrStdout(), server.PolicyLine(cmp.Or(f.url, url)))
 	return serveHTTP(ctx, listener, server.Handler())
+}
+
+func (f *witnessFlags) readList() error {
+	if f.list == "" {
+		return nil
+	}
+	text, err := os.ReadFile(f.list)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if err != nil {
+		return fmt.Errorf("--logs: %w; give a file with a log's key on each line", err)
+	}
+	f.Logs = append(f.Logs, strings.Fields(string(text))...)
+	return nil
 }
 
 func (f *witnessFlags) connectDrand(ctx context.Context) (err error) {

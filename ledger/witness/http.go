@@ -8,11 +8,12 @@ import (
 )
 
 // Handler serves POST /add-checkpoint for logs, and for monitors
-// GET /{SHA-256 of an origin, in hex}/checkpoint.
+// GET /{SHA-256 of an origin, in hex}/checkpoint and GET /readyz.
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST "+addPath, answer(s.serveAdd))
 	mux.Handle("GET /{log}/checkpoint", answer(s.serveHeld))
+	mux.Handle("GET /readyz", answer(func(*http.Request) ([]byte, error) { return []byte("ready\n"), nil }))
 	return mux
 }
 
