@@ -30,7 +30,7 @@ var helpGroups = []struct {
 	{"Try it:", []string{"demo"}},
 	{"Check games:", []string{"verify", "record", "audit", "stats", "fork"}},
 	{"Work with anyone's log:", []string{"mirror", "witness", "project", "export"}},
-	{"Run a ledger:", []string{"init", "token", "serve", "restore", "bench", "beacon"}},
+	{"Run a ledger:", []string{"init", "token", "serve", "restore", "ready", "bench", "beacon"}},
 }
 
 // addHelp lists root's commands by what they are for, and adds cobra's own two.
