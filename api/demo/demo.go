@@ -22,6 +22,8 @@ type Config struct {
 	Games  int  // to play and verify, at least
 	Exit   bool // once they are verified; else it serves until its context ends
 
+	Postgres string // a URL, "off", or empty for a private one
+
 	Program string // how to call rollbook from the reader's shell
 	Out     io.Writer
 	Log     *slog.Logger

@@ -56,7 +56,8 @@ func openWorld(ctx context.Context, config *Config) (_ *world, err error) {
 		return nil, err
 	}
 	w.ledger, err = stack.Start(ctx, stack.Options{
-		Data: w.data, Listen: config.Listen, Beacons: w.beacon, Policy: policy, Lead: lead, Log: config.Log,
+		Data: w.data, Listen: config.Listen, Postgres: config.Postgres,
+		Beacons: w.beacon, Policy: policy, Lead: lead, Log: config.Log,
 	})
 	if err != nil {
 		return nil, err

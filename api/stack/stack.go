@@ -256,7 +256,10 @@ func (s *Stack) AddToken(ctx context.Context, name string, pseudonyms ledger.Pse
 	if err != nil {
 		return "", err
 	}
-	return token, roster.Await(ctx, s.Dir)
+	if err := roster.Await(ctx, s.Dir); err != nil {
+		return "", cmp.Or(ctx.Err(), err)
+	}
+	return token, nil
 }
 
 // Wait returns when ctx ends, or with an error when the HTTP port fails.

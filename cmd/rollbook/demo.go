@@ -33,6 +33,7 @@ Run again on the same folder, it goes on with the same log.`,
 	flags := c.Flags()
 	flags.StringVar(&config.Data, "data", "", "keep the demo's files in this `DIR` (default: rollbook/demo in your cache folder)")
 	flags.StringVar(&config.Listen, "listen", "", "serve on this `ADDR` (default: "+stack.DefaultListen+", or any port if that is taken)")
+	flags.StringVar(&config.Postgres, "postgres", "", "the `URL` of a database for search and statistics, or off (default: a private one, if Postgres is installed)")
 	flags.IntVar(&config.Games, "games", 30, "play and verify at least `N` games")
 	flags.BoolVar(&config.Exit, "exit", false, "stop once they are verified")
 	return c
