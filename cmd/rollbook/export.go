@@ -100,7 +100,7 @@ func writeWhole(path string, write func(io.Writer) error) error {
 	}
 	file, err := os.Create(draft)
 	if err != nil {
-		return fmt.Errorf("--output: %w", err)
+		return fmt.Errorf("--output: %s: %w; name a file in a folder that you can write to", path, errors.Unwrap(err))
 	}
 	if err = errors.Join(write(file), file.Close()); draft == path {
 		return err
