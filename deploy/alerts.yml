@@ -56,7 +56,7 @@ groups:
         annotations: { summary: "Too few witnesses cosign, so new games are not graded proven." }
 
       - alert: RollbookWitnessBehind
-        expr: rollbook_witness_cosigned_size < ignoring (witness) group_left (rollbook_log_size offset 10m) and ignoring (witness) rollbook_writer == 1
+        expr: rollbook_witness_cosigned_size < ignoring (witness) group_left () rollbook_log_size offset 10m and ignoring (witness) rollbook_writer == 1
         for: 10m
         labels: { severity: ticket }
         annotations: { summary: "The witness {{ $labels.witness }} is more than ten minutes behind." }

@@ -248,13 +248,12 @@ func (c *composition) checkAccounts(password string) {
 
 // checkAlerts looks for each metric that the sample alerts and the manual name.
 func (c *composition) checkAlerts() {
-	var exported string
 	for _, l := range c.ledgers[:2] {
 		// A count of refusals appears with the first.
-		l.send(c.token, `{"kind":"roll","game":1,"n":9999}`)
+		l.call("/v1/events", c.token, `[{"kind":"roll","game":1,"n":9999}]`)
 		l.call("/v1/events", "no token", "[]")
-		exported += l.get("/metrics")
 	}
+	exported := c.ledgers[0].get("/metrics") + c.ledgers[1].get("/metrics")
 	for _, file := range []string{"deploy/alerts.yml", "docs/operators.md"} {
 		text, err := os.ReadFile(filepath.Join(testenv.Root(c), file))
 		c.must(err)

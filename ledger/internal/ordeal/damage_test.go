@@ -189,10 +189,6 @@ func (c casualty) harmStream(t *testing.T, killed bool) {
 		{"a bit in the newest block", newest, flip(0.99)},
 		{"the stream deleted", "nats", remove},
 		{"an old file deleted", old, remove},
-		{"a file in place of a folder", streamFolder + "/msgs", func(t *testing.T, path string) {
-			remove(t, path)
-			must(t, os.WriteFile(path, nil, 0o600))
-		}},
 	} {
 		inTurn(t, k, killed, d.name, func(t *testing.T) {
 			if !c.recoverStream(c.harmed(t, d.path, d.do)) {
@@ -200,6 +196,16 @@ func (c casualty) harmStream(t *testing.T, killed bool) {
 			}
 		})
 	}
+	inTurn(t, 1, killed, "files that NATS cannot load", func(t *testing.T) {
+		l := c.harmed(t, streamFolder+"/msgs", func(t *testing.T, path string) {
+			remove(t, path)
+			must(t, os.WriteFile(path, nil, 0o600))
+		})
+		c.recoverStream(l)
+		if aside, _ := filepath.Glob(l.path("nats.damaged-*")); len(aside) != 1 {
+			t.Errorf("the files that were set aside: %v", aside)
+		}
+	})
 	// Some bytes are NATS's own bookkeeping, which it can do without.
 	random := rand.New(rand.NewPCG(1, 0))
 	files := []string{"/meta.inf", "/meta.sum", "/msgs/index.db", "/msgs/1.blk", "/msgs/2.blk"}

@@ -16,6 +16,8 @@ import (
 
 const diskSize = 64 << 20
 
+var pageSize = int64(os.Getpagesize()) // a block of tmpfs
+
 // smallDisk returns a folder, and whether it is a file system of diskSize.
 func smallDisk(t *testing.T) (folder string, mounted bool) {
 	folder = t.TempDir()
@@ -32,17 +34,20 @@ func fillDisk(t *testing.T, folder string, free int64) string {
 	filler, err := os.Create(filepath.Join(folder, "filler"))
 	must(t, err)
 	defer filler.Close()
-	var size int64
-	for step := int64(diskSize); step >= 4096; {
-		if err := syscall.Fallocate(int(filler.Fd()), 0, size, step); errors.Is(err, syscall.ENOSPC) {
-			step /= 2
-		} else {
+	// The ledger writes meanwhile, so it takes half of what is left at a time.
+	for size := int64(0); ; {
+		var disk syscall.Statfs_t
+		must(t, syscall.Statfs(folder, &disk))
+		more := int64(disk.Bavail)*pageSize - free
+		if more <= 0 {
+			return filler.Name()
+		}
+		more = (more + 1) / 2
+		if err := syscall.Fallocate(int(filler.Fd()), 0, size, more); !errors.Is(err, syscall.ENOSPC) {
 			must(t, err)
-			size += step
+			size += more
 		}
 	}
-	must(t, filler.Truncate(size-free))
-	return filler.Name()
 }
 
 func TestAFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
@@ -52,7 +57,7 @@ func TestAFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
 			t.Parallel()
 			disk, mounted := smallDisk(t)
 			w, l := newWorld(t, disk)
-			fill := func() (clear func()) {
+			fill := func() (makeRoom func()) {
 				if !mounted {
 					l.inject("", "before disk.space|stream.publish|^write ")
 					return func() { l.inject("", "") }
@@ -70,6 +75,7 @@ func TestAFullDiskIsUnavailableUntilThereIsRoom(t *testing.T) {
 				earlier := len(l.said())
 				makeRoom := fill()
 				l.awaitReadiness(`"unavailable".*disk is nearly full`)
+				w.rollbook("ready", *l.url.Load()).expect(1, "disk is nearly full")
 				roll := rolls(events.SchemeLive, game, 2+k, 1)
 				if _, refusal := l.send(w.token, roll...); refusal == nil || refusal.Code != events.CodeUnavailable {
 					t.Fatalf("a command on a full disk got %v", refusal)

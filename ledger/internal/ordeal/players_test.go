@@ -55,7 +55,6 @@ func (l *ledger) send(token string, commands ...string) (last *events.Entry, ref
 			w.Errorf("status %d: %.200s", status, body)
 			return nil, nil
 		}
-		w.noteRefusal(refusal.Code, len(commands))
 		return nil, refusal
 	}
 	var answers []struct {
@@ -65,7 +64,7 @@ func (l *ledger) send(token string, commands ...string) (last *events.Entry, ref
 	err := json.Unmarshal([]byte(body), &answers)
 	for _, a := range answers {
 		if a.Error != nil {
-			if w.noteRefusal(a.Error.Code, 1); refusal == nil {
+			if refusal == nil {
 				refusal = a.Error
 			}
 		} else if last, err = events.Parse(a.Entry); err == nil {

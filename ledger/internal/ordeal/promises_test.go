@@ -18,15 +18,14 @@ import (
 
 // promises are all that clients have been told.
 type promises struct {
-	mu       sync.Mutex
-	entries  map[int64]events.Hash // acknowledged, by index
-	roots    map[int64]events.Hash // served, by size
-	size     int64                 // past the newest of the entries
-	refusals map[events.Code]int   // in commands
+	mu      sync.Mutex
+	entries map[int64]events.Hash // acknowledged, by index
+	roots   map[int64]events.Hash // served, by size
+	size    int64                 // past the newest of the entries
 }
 
 func newPromises() *promises {
-	return &promises{entries: map[int64]events.Hash{}, roots: map[int64]events.Hash{}, refusals: map[events.Code]int{}}
+	return &promises{entries: map[int64]events.Hash{}, roots: map[int64]events.Hash{}}
 }
 
 // upTo returns a copy of the promises about the log's first entries.
@@ -43,18 +42,6 @@ func (p *promises) acknowledged() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return len(p.entries)
-}
-
-func (p *promises) refused(code events.Code) int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.refusals[code]
-}
-
-func (w *world) noteRefusal(code events.Code, commands int) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.refusals[code] += commands
 }
 
 func (w *world) noteEntry(e *events.Entry) {

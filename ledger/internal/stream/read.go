@@ -21,8 +21,8 @@ const readTimeout = 10 * time.Second
 // askLeader makes a request again if it gets no answer, soon at first: while a
 // cluster elects a leader, requests are dropped rather than refused.
 func askLeader[T any](ctx context.Context, request func(context.Context) (T, error)) (answer T, err error) {
-	for _, seconds := range []time.Duration{1, 1, 1, 2, 5} {
-		try, cancel := context.WithTimeout(ctx, seconds*time.Second)
+	for _, seconds := range []int{1, 1, 1, 2, 5} {
+		try, cancel := context.WithTimeout(ctx, time.Duration(seconds)*time.Second)
 		answer, err = request(try)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
