@@ -71,6 +71,7 @@ type site struct {
 	beacon      *devbeacon.Beacon
 	relay       *httptest.Server
 	secret      *client.Secret
+	env         []string // of serve
 
 	serving   *exec.Cmd
 	peak      func() float64
@@ -93,7 +94,7 @@ func (s *site) chain() string { return s.beacon.Chain().Hash.String() }
 // serve returns once the ledger takes commands.
 func (s *site) serve(flags ...string) {
 	s.serving = exec.CommandContext(s, s.binary, append([]string{"serve", "--data", s.data, "--listen", "127.0.0.1:0", "--log-level", "warn"}, flags...)...)
-	s.serving.Stderr = os.Stderr
+	s.serving.Env, s.serving.Stderr = append(os.Environ(), s.env...), os.Stderr
 	lines := bufio.NewScanner(must(s.serving.StdoutPipe()))
 	check(s.serving.Start())
 	s.peak = watchMemory(s.serving.Process)
@@ -129,7 +130,8 @@ func (s *site) dial(url string) *client.Client {
 }
 
 func (b *bench) get(url string) []byte {
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(b, http.MethodGet, url, nil))))
+	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(b, http.MethodGet, url, nil)))
+	check(err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		panic(url + ": " + response.Status)

@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"os/signal"
@@ -17,6 +18,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"k8s.io/klog/v2"
 )
 
 // A bench is one run. Its methods panic on an error: no figure is better than a wrong one.
@@ -37,6 +40,7 @@ var parts = []struct {
 	run         func(*bench)
 }{
 	{"writes", "durable writes against Tessera and Postgres; latency", (*bench).writes},
+	{"cluster", "one node beside a cluster of three on this machine", (*bench).cluster},
 	{"reads", "audit, projection and mirroring against their peers; bytes for a game", (*bench).reads},
 	{"commands", "every other command, on a small log and a large one", (*bench).commands},
 	{"growth", "one ledger at --entries and at ten times that; needs 12 GB of disk and some minutes", (*bench).growth},
@@ -59,6 +63,7 @@ func main() {
 	}
 	flag.Parse()
 	log.SetFlags(log.Ltime)
+	klog.SetSlogLogger(slog.New(slog.DiscardHandler)) // Tessera's
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
