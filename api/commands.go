@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 
@@ -71,6 +72,11 @@ func (c *call) decode() (commands []events.Command, array bool, refusal *events.
 func (a *API) commands(ctx context.Context, c *call) ([]byte, *events.Refusal) {
 	if len(c.body) > bulkBody {
 		defer c.share.pace(ctx)()
+		// Each command opens a brace, so a flood can be refused without being decoded.
+		most := min(bytes.Count(c.body, []byte{'{'}), events.MaxCommands)
+		if !a.config.Ledger.HasRoom(c.server, most) {
+			return nil, events.Refusef(events.CodeOverloaded, "too many commands await their answers; slow down and try again")
+		}
 	}
 	commands, array, refusal := c.decode()
 	if refusal != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strings"
 
@@ -19,7 +18,9 @@ func DecodeCommands(body []byte) (commands []Command, array bool, refusal *Refus
 	switch jsontext.Value(body).Kind() {
 	case '{':
 		commands = make([]Command, 1)
-		commands[0].decode(body)
+		if rest, plain := commands[0].cutPlain(body); !plain || len(rest) > 0 {
+			commands[0].decode(body)
+		}
 		return commands, false, nil
 	case '[':
 		commands, refusal = decodeArray(body)
@@ -30,35 +31,50 @@ func DecodeCommands(body []byte) (commands []Command, array bool, refusal *Refus
 }
 
 func decodeArray(body []byte) ([]Command, *Refusal) {
-	// A repeated key or bad UTF-8 is the fault of one command, not of its array.
-	d := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	commands := make([]Command, 0, min(bytes.Count(body, []byte("{")), MaxCommands))
-	_, err := d.ReadToken()
-	for err == nil && d.PeekKind() != ']' {
-		var object jsontext.Value
-		if object, err = d.ReadValue(); err != nil {
-			break
-		}
+	rest := skipSpace(skipSpace(body)[1:])
+	for more := !bytes.HasPrefix(rest, []byte("]")); more; {
 		if len(commands) == MaxCommands {
 			return nil, Refusef(CodeTooLarge, "an array may have at most %d commands", MaxCommands)
 		}
 		commands = append(commands, Command{})
-		commands[len(commands)-1].decode(object)
+		c, plain := &commands[len(commands)-1], false
+		if rest, plain = c.cutPlain(skipSpace(rest)); !plain {
+			object, err := cutValue(rest)
+			if err != nil {
+				return nil, refuseSyntax(err, len(body)-len(rest))
+			}
+			c.decode(object)
+			rest = rest[len(object):]
+		}
+		rest, more = bytes.CutPrefix(skipSpace(rest), []byte(","))
 	}
-	if err == nil {
-		_, err = d.ReadToken()
-	}
-	if err != nil {
-		return nil, refuseSyntax(err)
-	}
-	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
+	rest, closed := bytes.CutPrefix(rest, []byte("]"))
+	switch {
+	case !closed:
+		return nil, Refusef(CodeInvalid, "not JSON at byte %d: expected , or ]", len(body)-len(rest))
+	case len(skipSpace(rest)) > 0:
 		return nil, Refusef(CodeInvalid, "the body goes on after its array")
 	}
 	return commands, nil
 }
 
+func skipSpace(text []byte) []byte {
+	if len(text) > 0 && text[0] > ' ' {
+		return text
+	}
+	return bytes.TrimLeft(text, " \t\r\n")
+}
+
+// cutValue returns the JSON value that text starts with. A repeated key or bad
+// UTF-8 is the fault of that one command, not of its array.
+func cutValue(text []byte) ([]byte, error) {
+	return jsontext.NewDecoder(bytes.NewBuffer(text), leniently).ReadValue()
+}
+
 var (
 	strictly    = json.RejectUnknownMembers(true)
+	leniently   = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	errTooLarge = errors.New("too large")
 )
 
@@ -70,6 +86,7 @@ func dropSpace(r rune) rune {
 }
 
 func (c *Command) decode(object []byte) {
+	*c = Command{}
 	err := errTooLarge
 	if len(object) <= MaxCommandSize || len(bytes.Map(dropSpace, object)) <= MaxCommandSize {
 		if err = json.Unmarshal(object, c, strictly); err == nil {
@@ -80,7 +97,7 @@ func (c *Command) decode(object []byte) {
 		Kind Kind  `json:"kind"`
 		Game int64 `json:"game"`
 	}
-	_ = json.Unmarshal(object, &head, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // as far as it goes
+	_ = json.Unmarshal(object, &head, leniently) // as far as it goes
 	*c = Command{Kind: head.Kind, Game: head.Game}
 	c.undecoded = c.explain(err)
 }
@@ -92,7 +109,7 @@ func (c *Command) explain(err error) *Refusal {
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return refuseSyntax(err)
+		return refuseSyntax(err, 0)
 	}
 	key, _, _ := strings.Cut(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "/")
 	switch {
@@ -127,12 +144,13 @@ func describe(t reflect.Type) string {
 	}
 }
 
-func refuseSyntax(err error) *Refusal {
+// refuseSyntax words the error of a value that starts at an offset of the body.
+func refuseSyntax(err error, offset int) *Refusal {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return Refusef(CodeInvalid, "the key %+.70q comes twice", syntax.JSONPointer.LastToken())
 		}
-		return Refusef(CodeInvalid, "not JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+		return Refusef(CodeInvalid, "not JSON at byte %d: %v", int64(offset)+syntax.ByteOffset, syntax.Err)
 	}
 	return Refusef(CodeInvalid, "not JSON: %v", err)
 }

@@ -1,10 +1,12 @@
 package events_test
 
 import (
+	"bytes"
+	stdjson "encoding/json"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/rollbook/rollbook/events"
 )
@@ -27,6 +29,8 @@ func TestBadCommandsAreRefusedWithTheCause(t *testing.T) {
 		`{"kind":"roll","game":1,"n":1`:     "not JSON",
 		`{"kind":"roll","game":1,"n":1} {}`: "not JSON",
 		`[{"kind":"roll","game":1,"n":1}]]`: "goes on after",
+		`[{"kind":"roll","game":1,"n":1},]`: "not JSON at byte 32",
+		`[{"kind":"roll","game":1,"n":1}`:   "expected , or ]",
 		`{"kind":"anchor","game":1,"n":1}`:  "kind: expected",
 		`{"kind":"roll","game":1}`:          "n is missing",
 		`{"kind":"roll","game":1,"N":1}`:    `has no key "N"`,
@@ -46,14 +50,14 @@ func TestBadCommandsAreRefusedWithTheCause(t *testing.T) {
 		`{"kind":"contribution","game":1,"n":1,"seat":0}`:               "value is missing",
 		`{"kind":"contribution","game":1,"n":1,"seat":0,"value":"abc"}`: "value: expected a string with an even",
 		`{"kind":"contribution","game":1,"n":1,"seat":0,"by":"me"}`:     "by: expected",
-		`{"kind":"reveal","game":1,"end":"resign","points":0}`:          "points: expected 1 or more",
+		`{"kind":"reveal","game":1,"end":"resign","points":0}`: "points: expected 1 or more",
 
 		seal + `"players":["a"]}`:                                    "players: expected an array of 2",
 		seal + `"players":["a",""]}`:                                 "players: expected 1 to 256",
 		seal + `"players":["a","` + strings.Repeat("я", 129) + `"]}`: "players: expected 1 to 256",
 		seal + "\"players\":[\"a\",\"\xff\"]}":                       "not JSON",
 		seal + `"tags":[[[[[]]]]]}`:                                  "tags: expected a string",
-		strings.Repeat("[", 10_001):                                  "not JSON",
+		strings.Repeat("[", 10_002):                                  "not JSON",
 	} {
 		refusal := refusalOf(body)
 		if refusal == nil || refusal.Code != events.CodeInvalid || !strings.Contains(refusal.Detail, want) || strings.Contains(refusal.Detail, "5ec2e7") {
@@ -88,6 +92,9 @@ func FuzzDecodeCommands(f *testing.F) {
 		`{"kind":"seal","match":"m1","number":1,"players":["ann","Боб"],"keys":["","` + hash + `"],"tags":[[],["a"]],"options":[],"length":3,"score":[0,0]}`,
 		`[{"kind":"move","game":1,"n":1,"play":"8/5 6/5"},{"kind":"move","game":1,"n":1,"play":[ [8, 5], [6, 5] ]},{"kind":"move","game":1,"n":1,"play":""}]`,
 		`[{"kind":"contribution","game":1,"n":1,"seat":0,"value":"9f2c"},{"kind":"cube","game":1,"n":2,"seat":0,"action":"take"}]`,
+		`[{"kind":"roll","game":1,"n":2,"seat":0,"dice":[6,1]} , {"kind":"move","game":1,"n":2,"play":[[24,18],[8,7]]}]`,
+		`{"kind":"move","game":1,"n":2,"seat":1,"play":[]}`,
+		` [ ] `,
 		`{"kind":"reveal","game":1,"end":"resign","winner":0,"points":1,"seed":"` + hash + `"}`,
 	} {
 		if refusal := refusalOf(body); refusal != nil {
@@ -96,18 +103,29 @@ func FuzzDecodeCommands(f *testing.F) {
 		f.Add([]byte(body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		commands, _, _ := events.DecodeCommands(body)
+		commands, _, refusal := events.DecodeCommands(body)
+		// Another layout of the same JSON has no plain command in it.
+		var spaced bytes.Buffer
+		if stdjson.Indent(&spaced, body, "", " ") == nil {
+			others, _, otherRefusal := events.DecodeCommands(spaced.Bytes())
+			same := func(a, b events.Command) bool { return a.Check() != nil && b.Check() != nil || reflect.DeepEqual(a, b) }
+			if (refusal == nil) != (otherRefusal == nil) || !slices.EqualFunc(commands, others, same) {
+				t.Fatalf("%s gives %+v, %v, but with spaces %+v, %v", body, commands, refusal, others, otherRefusal)
+			}
+		} else if refusal == nil && !slices.ContainsFunc(commands, func(c events.Command) bool { return c.Check() != nil }) {
+			t.Fatalf("%s is no JSON, and is accepted", body)
+		}
 		for i := range commands {
 			if commands[i].Check() != nil {
 				continue
 			}
-			text, err := json.Marshal(&commands[i])
+			text, err := commands[i].Append(nil)
 			again, _, refusal := events.DecodeCommands(text)
 			if err != nil || refusal != nil || again[0].Check() != nil {
 				t.Fatalf("%s is encoded as %s: %v, %v", body, text, err, refusal)
 			}
-			if twice, _ := json.Marshal(&again[0]); string(twice) != string(text) {
-				t.Fatalf("%s is encoded as %s, and then as %s", body, text, twice)
+			if !reflect.DeepEqual(again[0], commands[i]) {
+				t.Fatalf("%s is encoded as %s, which is read as %+v", body, text, again[0])
 			}
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,11 +17,14 @@ import (
 // After the first error a reader has no input left, so every loop ends.
 type speller struct {
 	reading bool
+	quiet   bool   // nobody will read the error
 	b       []byte // the input, or the output so far
 	at      int    // how much of the input is read
 	field   [2]int // where in b the newest key is, with its punctuation
 	err     error
 }
+
+var errMisspelt = errors.New("misspelt")
 
 func (s *speller) rest() []byte { return s.b[s.at:] }
 
@@ -36,11 +40,15 @@ func (s *speller) fail(format string, args ...any) {
 	if s.err != nil {
 		return
 	}
+	s.at = len(s.b)
+	if s.quiet {
+		s.err = errMisspelt
+		return
+	}
 	s.err = fmt.Errorf(format, args...)
 	if name := bytes.Trim(s.b[s.field[0]:s.field[1]], `{},":`); len(name) > 0 {
 		s.err = fmt.Errorf("%s: %w", name, s.err)
 	}
-	s.at = len(s.b)
 }
 
 // maybe reads text if it comes next, or writes it if wanted, and reports whether it did.

@@ -162,7 +162,9 @@ func optionalSeat(s *speller, key string, seat *Opt[Seat]) {
 
 func (p *Play) spell(s *speller) {
 	s.list(p.Len(), MaxSteps, func(i int) {
-		p.n = max(p.n, int8(i+1))
+		if s.reading {
+			p.n++
+		}
 		s.mark('[')
 		integer(s, &p.steps[i].From, 1, Bar)
 		s.mark(',')

@@ -21,12 +21,24 @@ func newBudget(l Limits) *budget {
 func (b *budget) take(server string, n int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	held := b.held[server]
-	if held > 0 && (held+n > b.share || b.total+n > b.most) {
+	if !b.fits(server, n) {
 		return false
 	}
-	b.held[server], b.total = held+n, b.total+n
+	b.held[server] += n
+	b.total += n
 	return true
+}
+
+func (b *budget) fits(server string, n int) bool {
+	held := b.held[server]
+	return held <= 0 || held+n <= b.share && b.total+n <= b.most
+}
+
+// HasRoom reports whether [Ledger.Submit] would now take so many commands of a game server.
+func (l *Ledger) HasRoom(server Server, commands int) bool {
+	l.queued.mu.Lock()
+	defer l.queued.mu.Unlock()
+	return l.queued.fits(server.Name, commands)
 }
 
 // add counts n more, or fewer, whatever the limits.

@@ -81,7 +81,7 @@ func encodeCommand(c *events.Command) (jsontext.Value, *events.Refusal) {
 	if refusal := c.Check(); refusal != nil {
 		return nil, refusal
 	}
-	text, err := json.Marshal(c)
+	text, err := c.Append(nil)
 	if err != nil || len(text) > events.MaxEntrySize {
 		return nil, events.Refusef(events.CodeInvalid, "expected a command of at most %d bytes, whose text is UTF-8", events.MaxEntrySize)
 	}

@@ -16,6 +16,8 @@ type request struct {
 	durable    chan bool
 }
 
+var requests = sync.Pool{New: func() any { return &request{durable: make(chan bool, 1)} }}
+
 // A queue brings requests to the sequencer. Each game server has a lane, and the
 // lanes take turns, so one that floods the ledger delays another by a block or two.
 type queue struct {
@@ -37,7 +39,9 @@ func newQueue() *queue {
 // do has the sequencer call step for 0 to size-1. It reports true once all
 // that those steps saw and did is durable. After false, some of it may be.
 func (q *queue) do(lane string, size int, step func(k int)) bool {
-	r := &request{lane: lane, step: step, size: size, durable: make(chan bool, 1)}
+	r := requests.Get().(*request)
+	*r = request{lane: lane, step: step, size: size, durable: r.durable}
+	defer requests.Put(r)
 	q.mu.Lock()
 	closed, first := q.closed, len(q.incoming) == 0
 	if !closed {
@@ -111,8 +115,9 @@ func (q *queue) close() {
 	}
 }
 
-func release(requests []*request, durable bool) {
-	for _, r := range requests {
+// release hands requests back to their callers, who may use them again at once.
+func release(done []*request, durable bool) {
+	for _, r := range done {
 		r.durable <- durable
 	}
 }

@@ -125,8 +125,12 @@ func (s *sequencer) gather(finished []*request, arrived int) []*request {
 	if len(s.block.lines) >= stream.BlockSize {
 		arrived = mostSteps // the last block left steps behind
 	}
+	size := usualEntry // the entries of a busy log are much like the last block's
+	if n := len(s.block.entries); n >= quantum {
+		size = len(s.block.lines)/n + 8
+	}
 	s.block = block{
-		lines:   make([]byte, 0, min(arrived*usualEntry, stream.BlockSize+2*usualEntry)),
+		lines:   make([]byte, 0, min(arrived*size, stream.BlockSize)+usualEntry),
 		entries: make([]*events.Entry, 0, min(arrived, mostSteps)),
 	}
 	s.late.forgetIfMany()

@@ -114,7 +114,7 @@ func (g *Game) addLastSeed(ctx context.Context, reveal *events.Command) error {
 		}
 		g.unsure = false
 	}
-	trial := *g.history.game // a reveal changes nothing that the copy shares
+	trial := g.history.game.Bookmark() // it checks no dice: wrong ones are no reason to withhold the seed
 	n := 1
 	if trial.PerRoll() {
 		n = trial.N()
@@ -131,8 +131,7 @@ func (g *Game) addLastSeed(ctx context.Context, reveal *events.Command) error {
 	if _, err := e.Spell(nil); err != nil {
 		return events.Refusef(events.CodeInvalid, "game %d: %v", g.id, err)
 	}
-	// Wrong dice that something else has logged are no reason to withhold the seed.
-	if fault := trial.Apply(e, ledgersWord{}); fault != nil && fault.Code != events.CodeDice {
+	if fault := trial.Apply(e, ledgersWord{}); fault != nil {
 		return fault.Refusal()
 	}
 	return nil

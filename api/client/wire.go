@@ -5,58 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/rollbook/rollbook/events"
 )
 
-// appendCommand appends the JSON of a command that passed its Check. Plain rolls
-// and moves are nearly all of a server's traffic, so they skip reflection.
+// appendCommand appends the JSON of a command that passed its Check.
 func appendCommand(b []byte, c *events.Command) ([]byte, error) {
-	plainRoll := c.Kind == events.KindRoll && c.Seed == nil && c.Next == nil
-	plainMove := c.Kind == events.KindMove && c.Play.Text == ""
-	if !plainRoll && !plainMove {
-		return appendAnyCommand(b, *c)
-	}
-	b = append(append(b, `{"kind":"`...), c.Kind...)
-	b = strconv.AppendInt(append(b, `","game":`...), c.Game, 10)
-	b = strconv.AppendInt(append(b, `,"n":`...), int64(c.N), 10)
-	if c.Seat != nil {
-		b = strconv.AppendInt(append(b, `,"seat":`...), int64(*c.Seat), 10)
-	}
-	if c.Dice != nil {
-		b = appendPair(append(b, `,"dice":`...), c.Dice[0], c.Dice[1])
-	}
-	if plainMove {
-		b = append(b, `,"play":[`...)
-		for i, step := range c.Play.Pairs.Steps() {
-			if i > 0 {
-				b = append(b, ',')
-			}
-			b = appendPair(b, step.From, step.To)
-		}
-		b = append(b, ']')
-	}
-	return append(b, '}'), nil
-}
-
-func appendPair(b []byte, x, y int8) []byte {
-	b = strconv.AppendInt(append(b, '['), int64(x), 10)
-	return append(strconv.AppendInt(append(b, ','), int64(y), 10), ']')
-}
-
-// appendAnyCommand takes a copy, so that only this way puts a command on the heap.
-func appendAnyCommand(b []byte, c events.Command) ([]byte, error) {
-	text, err := json.Marshal(&c)
-	switch {
+	grown, err := c.Append(b)
+	switch size := len(grown) - len(b); {
 	case err != nil:
 		return nil, events.Refusef(events.CodeInvalid, "%v", err)
-	case len(text) > events.MaxEntrySize: // it would have its whole array refused
-		return nil, events.Refusef(events.CodeTooLarge, "the %s has %d bytes, and no entry more than %d", c.Kind, len(text), events.MaxEntrySize)
+	case size > events.MaxCommandSize: // a larger one could have its whole array refused
+		return nil, events.Refusef(events.CodeTooLarge, "the %s has %d bytes, and a command may have %d", c.Kind, size, events.MaxCommandSize)
 	}
-	return append(b, text...), nil
+	return grown, nil
 }
 
 // decodeAnswers reads the answer to an array of size commands. Each has an entry or an error.

@@ -34,6 +34,8 @@ func WholeGames(ctx context.Context, c *client.Client, secret *client.Secret, ga
 	playing, ctx := errgroup.WithContext(ctx)
 	for i := range atOnce {
 		playing.Go(func() (err error) {
+			ctx, cancel := context.WithCancel(ctx) // one for each, as a server's handlers have
+			defer cancel()
 			for k := taken.Add(1); k <= int64(games) && err == nil; k = taken.Add(1) {
 				latencies[i], err = scripts[k-1].play(ctx, latencies[i])
 				scripts[k-1] = script{}
