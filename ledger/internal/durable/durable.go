@@ -26,7 +26,7 @@ func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if err := d.commit(); err != nil {
+	if err := d.commit((*os.File).Sync); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))
@@ -115,8 +115,8 @@ func newDraft(f File, perm fs.FileMode) (draft, error) {
 }
 
 // commit syncs the draft and gives it its name, or else discards it.
-func (d draft) commit() error {
-	err := step("sync", d.path, d.file.Sync)
+func (d draft) commit(sync func(*os.File) error) error {
+	err := step("sync", d.path, func() error { return sync(d.file) })
 	if err == nil {
 		err = d.file.Close()
 	}

@@ -54,10 +54,8 @@ func writeGroup(files []File, perm fs.FileMode) error {
 		}
 		drafts = append(drafts, d)
 	}
-	for _, d := range drafts {
-		startWriting(d.file)
-	}
-	return each(drafts, draft.commit)
+	finish := syncTogether(drafts)
+	return each(drafts, func(d draft) error { return d.commit(finish) })
 }
 
 // each runs do for every item, even after an error.

@@ -49,7 +49,6 @@ func (b *bench) commands() {
 		for _, format := range []string{"ndjson", "csv", "parquet"} {
 			timed("`export --format "+format+"`", "export", l.Dir, "--format", format)
 		}
-		b.remove(l.Dir)
 	}
 	table(heads...)
 	for _, name := range names {

@@ -122,7 +122,6 @@ func (s *site) close() {
 		s.stop()
 	}
 	s.relay.Close()
-	s.remove(s.data)
 }
 
 func (s *site) dial(url string) *client.Client {

@@ -43,7 +43,7 @@ var parts = []struct {
 	{"cluster", "one node beside a cluster of three on this machine", (*bench).cluster},
 	{"reads", "audit, projection and mirroring against their peers; bytes for a game", (*bench).reads},
 	{"commands", "every other command, on a small log and a large one", (*bench).commands},
-	{"growth", "one ledger at --entries and at ten times that; needs 12 GB of disk and some minutes", (*bench).growth},
+	{"growth", "one ledger at --entries and at ten times that; needs 15 GB of disk and some minutes", (*bench).growth},
 }
 
 func main() {
@@ -75,6 +75,8 @@ func main() {
 	for _, part := range parts {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), part.name) {
 			part.run(b)
+			b.remove(b.dir)
+			check(os.Mkdir(b.dir, 0o700))
 			ran++
 		}
 	}
@@ -96,7 +98,8 @@ func must[T any](v T, err error) T {
 
 func (b *bench) folder() string { return must(os.MkdirTemp(b.dir, "")) }
 
-// remove also syncs, so that the disk's work for one measurement is not another's.
+// remove is for the end of a part, or where room is needed: a disk goes on
+// discarding for a while, which would slow the next measurement.
 func (b *bench) remove(dir string) {
 	check(os.RemoveAll(dir))
 	syscall.Sync()
@@ -107,6 +110,7 @@ func (b *bench) median(what string, measure func() float64) float64 {
 	figures := make([]float64, b.repeats)
 	for i := range figures {
 		runtime.GC()
+		syscall.Sync() // so that one measurement does not write for another
 		figures[i] = measure()
 	}
 	log.Printf("%s: %.4g", what, figures)

@@ -59,7 +59,6 @@ func (b *bench) tessera(inFlight int) float64 {
 
 func (b *bench) tesseraOnce(inFlight, batch int, d time.Duration) float64 {
 	dir := b.folder()
-	defer b.remove(dir)
 	ctx, cancel := context.WithCancel(b)
 	defer cancel()
 	key, _, err := note.GenerateKey(rand.Reader, "tessera.example/log")
@@ -75,12 +74,8 @@ func (b *bench) tesseraOnce(inFlight, batch int, d time.Duration) float64 {
 
 // postgres starts a Postgres with its default durability.
 func (b *bench) postgres() (url string, stop func()) {
-	dir := b.folder()
-	server := must(localpg.Start(b, localpg.Config{Dir: dir}))
-	return server.URL(), func() {
-		check(server.Close())
-		b.remove(dir)
-	}
+	server := must(localpg.Start(b, localpg.Config{Dir: b.folder()}))
+	return server.URL(), func() { check(server.Close()) }
 }
 
 // insertRate is that of one INSERT an event, each its own transaction, over 64 connections.

@@ -76,19 +76,18 @@ func (b *bench) reads() {
 		ratioRow(what, perSecond(l, b.auditSeconds(l)), "Tessera's `fsck`", perSecond(l, b.fsckSeconds(l)), goal)
 		return l
 	}
-	b.remove(audit("entries audited, in a busy log of rolls", logtest.Config{Schemes: sealed, Rules: events.RulesDice}, 1).Dir)
+	audit("entries audited, in a busy log of rolls", logtest.Config{Schemes: sealed, Rules: events.RulesDice}, 1)
 	moves := audit("the same, with every move checked", logtest.Config{Schemes: sealed}, 0.5)
-	b.remove(audit("the same, in all three schemes and witnessed", logtest.Config{Witnessed: true}, 0).Dir)
+	audit("the same, in all three schemes and witnessed", logtest.Config{Witnessed: true}, 0)
 	b.beacons()
 
-	url, stop := b.postgres()
 	projected := b.median("project", func() float64 {
-		return b.run(nil, append([]string{"project", moves.Dir, "--postgres", url, "--rebuild"}, moves.Flags()...)...).seconds
+		url, stop := b.postgres()
+		defer stop()
+		return b.run(nil, append([]string{"project", moves.Dir, "--postgres", url}, moves.Flags()...)...).seconds
 	})
-	stop()
 	ratioRow("entries put into Postgres, with moves and statistics", perSecond(moves, projected), "one `INSERT` an event", inserts, 10)
 	b.mirror(moves)
-	b.remove(moves.Dir)
 	b.bytesForAGame()
 }
 
@@ -102,7 +101,6 @@ func (b *bench) beacons() {
 			}
 		},
 	})
-	defer b.remove(l.Dir)
 	scheme := must(crypto.SchemeFromName(crypto.SigsOnG1ID))
 	key := scheme.KeyGroup.Point()
 	check(key.UnmarshalBinary(l.Genesis.Genesis.Beacon.Key[:]))
@@ -135,7 +133,6 @@ func (b *bench) mirror(l *logtest.Log) {
 	timed := func(what string, fetch func(to string)) float64 {
 		return perSecond(l, b.median(what, func() float64 {
 			to := b.folder()
-			defer b.remove(to)
 			return seconds(func() { fetch(to) })
 		}))
 	}
@@ -165,7 +162,6 @@ func (b *bench) bytesForAGame() {
 				cells = append(cells, count(float64(l.Checkpoint.Size)/games))
 			}
 			cells = append(cells, count(float64(bytes)/games))
-			b.remove(l.Dir)
 		}
 		row(cells...)
 	}
