@@ -13,25 +13,15 @@ import (
 type openGame struct {
 	*game.Game
 	anchor *events.Entry // until the roll that brings it along
-
-	// before is the game as its newest block found it. A repeat is nearly always
-	// of a step since then, and is recognised without reading the whole game.
-	before struct {
-		game.Game
-		anchor *events.Entry
-	}
+	mark   *bookmark     // which may have gone to another game since
 }
 
 // apply is [game.Game.Apply] with the one exception that the protocol makes: a
 // true seed is logged even if it shows that the game server's dice were false.
 func (g *openGame) apply(e *events.Entry, checks game.Checks) *events.Fault {
-	before := g.Bookmark()
 	fault := g.Apply(e, checks)
 	if fault != nil && (fault.Code != events.CodeDice || e.Kind != events.KindReveal) {
 		return fault
-	}
-	if e.T != before.Last().T { // the entries of a block share their time
-		g.before.Game, g.before.anchor = before, g.anchor
 	}
 	g.anchor = nil
 	if e.Kind == events.KindAnchor {
@@ -40,14 +30,6 @@ func (g *openGame) apply(e *events.Entry, checks game.Checks) *events.Fault {
 		g.anchor = &anchor
 	}
 	return nil
-}
-
-// rewound returns a copy of the game as its newest block found it, or nil if that is the seal's.
-func (g *openGame) rewound() *openGame {
-	if g.before.Seal() == nil {
-		return nil
-	}
-	return &openGame{Game: new(g.before.Game), anchor: g.before.anchor}
 }
 
 // answer returns the answer for e, which is yet to be applied.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// mostBacklog is how many entries may be durable in the stream and not yet in tiles.
-	mostBacklog = 100_000
+	mostBacklog = 1 << 16
 
 	// mostReserve is the free space below which commands are refused, or a
 	// reserveShare of a disk that is small. NATS does not say when its disk is

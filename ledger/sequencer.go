@@ -37,6 +37,7 @@ type sequencer struct {
 
 	fill  game.Fill // of the next entry
 	block block
+	marks bookmarks
 	late  lateReveals
 	named atomic.Int64 // past the newest entry that names a round
 }
@@ -67,8 +68,13 @@ func (l *Ledger) newSequencer(ctx context.Context, writer *stream.Writer) (*sequ
 }
 
 // load replays an entry of an open game.
-func (s *sequencer) load(e *events.Entry) error {
-	g, err := s.replay(s.games.all[e.Game], e)
+func (s *sequencer) load(e *events.Entry) (err error) {
+	g := s.games.all[e.Game]
+	if g == nil {
+		g, err = s.replay(nil, e)
+	} else {
+		s.marks.around(g, func() { _, err = s.replay(g, e) })
+	}
 	if err != nil {
 		return err
 	}
@@ -190,7 +196,8 @@ func (s *sequencer) add(e *events.Entry, judge func() *events.Refusal) *events.R
 // advance adds e if it is a legal next step of g.
 func (s *sequencer) advance(g *openGame, e *events.Entry, checks *checked) *events.Refusal {
 	return s.add(e, func() *events.Refusal {
-		if fault := g.apply(e, checks); fault != nil {
+		var fault *events.Fault
+		if s.marks.around(g, func() { fault = g.apply(e, checks) }); fault != nil {
 			return fault.Refusal()
 		}
 		s.games.track(g, e)

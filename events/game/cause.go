@@ -2,7 +2,6 @@ package game
 
 import (
 	"encoding/hex"
-	"slices"
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/dice"
@@ -46,12 +45,15 @@ var mistakes = []mistake{
 // mostRollsTried bounds the work that a failed game costs.
 const mostRollsTried = 32
 
-// likelyCause names a mistake that gives all of rolls, the first of which is wrong.
-func likelyCause(d dice.Draw, seed events.Seed, rolls []loggedRoll) string {
+// likelyCause names a mistake that gives all of rolls. The first of them, number n, is wrong.
+func likelyCause(d dice.Draw, seed events.Seed, n int, rolls []loggedRoll) string {
 	rolls = rolls[:min(len(rolls), mostRollsTried)]
 	for _, m := range mistakes {
-		misfit := func(r loggedRoll) bool { return !m.gives(d, seed, int(r.n), r.dice) }
-		if len(rolls) >= m.least && !slices.ContainsFunc(rolls, misfit) {
+		fits := len(rolls) >= m.least
+		for i, r := range rolls {
+			fits = fits && m.gives(d, seed, n+i, r.dice())
+		}
+		if fits {
 			return m.cause
 		}
 	}

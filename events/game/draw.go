@@ -10,17 +10,17 @@ type draw struct {
 	commitment events.Commitment
 	carrier    events.Stamp // of the entry that carries the commitment
 
-	awaited  [2]bool // by seat
-	values   [2][]byte
-	state    events.Hash // what its contributions sign, once it has one
-	byServer bool        // some value is the server's
-	unsigned bool        // some value has no signature
+	values [2][]byte   // by seat
+	state  events.Hash // what its contributions sign, once it has one
 
 	round  int64 // 0 until one is named
 	named  int64 // the index of the contribution that named it
 	anchor []byte
 
-	rolled bool
+	awaited  [2]bool // by seat
+	byServer bool    // some value is the server's
+	unsigned bool    // some value has no signature
+	rolled   bool
 }
 
 func (d *draw) begun() bool       { return d.values[0] != nil || d.values[1] != nil }

@@ -43,7 +43,7 @@ func (g *Game) reveal(e *events.Entry) *events.Fault {
 		return fault
 	}
 	if len(g.unchecked) > 0 {
-		if fault := g.checkDice(e.Seed.V, g.unchecked...); fault != nil {
+		if fault := g.checkDice(e.Seed.V, g.n-len(g.unchecked), g.unchecked...); fault != nil {
 			return fault
 		}
 	}

@@ -33,12 +33,9 @@ type Game struct {
 	chain  *events.Chain
 
 	last   Link
-	status Status
-	late   bool
-	result Result // of a decided or revealed game
-
-	n    int                     // the next roll's number
-	turn events.Opt[events.Seat] // whose it is; nobody's in the opening
+	result Result           // of a decided or revealed game
+	n      int              // the next roll's number
+	due    events.Opt[Turn] // the roll that awaits its move
 
 	draw      draw
 	unchecked []loggedRoll        // rolls whose seed is not shown yet
@@ -47,9 +44,11 @@ type Game struct {
 
 	board   backgammon.Board
 	cube    backgammon.Cube
-	due     events.Opt[Turn] // the roll that awaits its move
+	turn    events.Opt[events.Seat] // whose the next roll is; nobody's in the opening
 	moved   bool
 	doubled bool // a double awaits its answer
+	status  Status
+	late    bool
 }
 
 // A Link identifies a game's newest entry.

@@ -20,11 +20,15 @@ type Turn struct {
 // usualRolls is half of what most games need, so the list grows once.
 const usualRolls = 32
 
-type loggedRoll struct {
-	entry int64
-	n     int16
-	dice  events.Dice
+// A loggedRoll is an entry's index and its dice, in one word: open games hold millions.
+type loggedRoll int64
+
+func logRoll(e *events.Entry) loggedRoll {
+	return loggedRoll(e.I<<6 | int64(e.Dice[0])<<3 | int64(e.Dice[1]))
 }
+
+func (r loggedRoll) entry() int64      { return int64(r >> 6) }
+func (r loggedRoll) dice() events.Dice { return events.Dice{int8(r >> 3 & 7), int8(r & 7)} }
 
 func (g *Game) roll(e *events.Entry) *events.Fault {
 	perRoll := g.scheme.perRoll
@@ -42,7 +46,7 @@ func (g *Game) roll(e *events.Entry) *events.Fault {
 	case !perRoll && (e.Seed.Set || e.Next.Set):
 		return g.fault(events.CodeOrder, e, "a roll in %s has neither seed nor next", g.seal.Scheme)
 	}
-	logged := loggedRoll{e.I, int16(e.N), e.Dice}
+	logged := logRoll(e)
 	if !perRoll {
 		if g.unchecked == nil {
 			g.unchecked = make([]loggedRoll, 0, usualRolls)
@@ -55,7 +59,7 @@ func (g *Game) roll(e *events.Entry) *events.Fault {
 	if fault := g.checkSeed(e); fault != nil {
 		return fault
 	}
-	if fault := g.checkDice(e.Seed.V, logged); fault != nil {
+	if fault := g.checkDice(e.Seed.V, e.N, logged); fault != nil {
 		return fault
 	}
 	place, used := slices.BinarySearchFunc(g.used, e.Next.V, func(a, b events.Commitment) int { return bytes.Compare(a[:], b[:]) })
@@ -113,14 +117,14 @@ func (g *Game) checkSeed(e *events.Entry) *events.Fault {
 	return fault
 }
 
-// checkDice checks rolls of the newest draw against its seed.
-func (g *Game) checkDice(seed events.Seed, rolls ...loggedRoll) *events.Fault {
+// checkDice checks rolls of the newest draw against its seed, from roll number first on.
+func (g *Game) checkDice(seed events.Seed, first int, rolls ...loggedRoll) *events.Fault {
 	draw := g.Draw()
 	cup := draw.Cup(seed)
 	for i, r := range rolls {
-		if want := cup.Roll(int(r.n)); r.dice != want {
-			fault := events.Faultf(events.CodeDice, r.entry, "game %d: roll %d is given as %v, but its draw gives %v", g.id, r.n, r.dice, want)
-			fault.Cause = likelyCause(draw, seed, rolls[i:])
+		if want := cup.Roll(first + i); r.dice() != want {
+			fault := events.Faultf(events.CodeDice, r.entry(), "game %d: roll %d is given as %v, but its draw gives %v", g.id, first+i, r.dice(), want)
+			fault.Cause = likelyCause(draw, seed, first+i, rolls[i:])
 			return fault
 		}
 	}

@@ -15,6 +15,9 @@ import (
 // readAtOnce is the number of entries that a long read holds in memory.
 const readAtOnce = 8192
 
+// diskReaders keeps a disk busy. A game in a busy log has a bundle for each entry.
+const diskReaders = 16
+
 // Entries returns the entries from an index on: most of them, or all that there are.
 func (a *Archive) Entries(ctx context.Context, from int64, most int) ([]*events.Entry, error) {
 	from = max(from, 0)
@@ -38,7 +41,7 @@ func (a *Archive) read(ctx context.Context, indexes []int64) ([]*events.Entry, e
 	}
 
 	g, ctx := errgroup.WithContext(ctx)
-	g.SetLimit(runtime.GOMAXPROCS(0))
+	g.SetLimit(max(runtime.GOMAXPROCS(0), diskReaders))
 	for k := 0; k < old; {
 		n, _ := slices.BinarySearch(indexes[k:old], (indexes[k]/tiles.Width+1)*tiles.Width)
 		inBundle, into := indexes[k:k+n], entries[k:]

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -100,6 +101,8 @@ func (s *Stream) create(ctx context.Context, restored int64) (err error) {
 		Replicas:    s.config.Replicas,
 		DenyDelete:  true,
 		DenyPurge:   true,
+		// No block has an id. At each start NATS reads all that is this recent, two minutes by default.
+		Duplicates: 100 * time.Millisecond,
 		Metadata: map[string]string{
 			metaFormat:   strconv.Itoa(Format),
 			metaKey:      s.config.Key,

@@ -21,7 +21,7 @@ func (b *bench) cluster() {
 		c := s.dial(s.url)
 		defer c.Close()
 		for _, l := range loads {
-			rates = append(rates, s.target(c).rolls(l.name, l.Load))
+			rates = append(rates, b.median(l.name, s.target(c).rolls(l.Load)))
 		}
 		return rates
 	}

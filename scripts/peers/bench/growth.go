@@ -8,8 +8,6 @@ import (
 	"log"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -73,15 +71,13 @@ func (g *grower) measureAt(size int64) (readings []reading) {
 		readings = append(readings, reading{what, value, format})
 	}
 	var rates []float64
-	for g.size() < size {
+	for g.size()+gamesInAWave*rollsInAGame/2 < size {
 		rates = append(rates, g.wave())
 		log.Printf("%d entries, at %.4g a second", g.size(), rates[len(rates)-1])
 	}
-	rates = rates[max(len(rates)-3, 0):]
-	slices.Sort(rates)
 	entries := float64(g.size())
 	add("entries", count, entries)
-	add("rolls a second, HTTP in arrays", count, rates[len(rates)/2])
+	add("rolls a second, HTTP in arrays", count, middle(rates[max(len(rates)-5, 0):]))
 	add("the ledger's peak memory under that load", megabytes, g.stop())
 
 	add("a restart, until it takes commands", span, g.median("restart", func() float64 {
@@ -89,9 +85,13 @@ func (g *grower) measureAt(size int64) (readings []reading) {
 		return seconds(g.start)
 	}))
 	g.start()
-	for _, path := range []string{"/v1/games/{id}/record", "/v1/games/{id}", "/games/{id}"} {
-		add("`GET "+path+"`, a game at random", span, g.getTime(path))
+	games := make([]int64, 101)
+	for i := range games {
+		games[i] = g.finished[rand.IntN(len(g.finished))]
 	}
+	add("the record of a game at random, from the disk or its cache", span, g.getTime("/v1/games/%d/record", games))
+	add("the same, once the system has cached its tiles", span, g.getTime("/v1/games/%d/record", games))
+	add("its page", span, g.getTime("/games/%d", games))
 	g.stop()
 
 	dir, chain := filepath.Join(g.data, "log"), "--chain="+g.chain()
@@ -111,15 +111,13 @@ func (g *grower) measureAt(size int64) (readings []reading) {
 	return readings
 }
 
-// getTime returns the median time of a path, each time for another finished game.
-func (g *grower) getTime(path string) float64 {
-	times := make([]float64, 101)
-	for i := range times {
-		url := g.url + strings.Replace(path, "{id}", fmt.Sprint(g.finished[rand.IntN(len(g.finished))]), 1)
-		times[i] = seconds(func() { g.get(url) })
+// getTime returns the median time of a path, over some games.
+func (g *grower) getTime(path string, games []int64) float64 {
+	var times []float64
+	for _, id := range games {
+		times = append(times, seconds(func() { g.get(g.url + fmt.Sprintf(path, id)) }))
 	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	return middle(times)
 }
 
 // openGames holds 100,000 games open, each in the middle of its play.

@@ -31,8 +31,6 @@ type bench struct {
 	duration time.Duration
 	entries  int64
 	repeats  int
-
-	inserts float64 // the peer of two parts, once it is measured
 }
 
 var parts = []struct {
@@ -51,7 +49,7 @@ func main() {
 	flag.StringVar(&b.binary, "rollbook", "rollbook", "the program to measure")
 	flag.StringVar(&b.dir, "dir", os.TempDir(), "a folder on the disk to measure")
 	flag.Uint64Var(&b.seed, "seed", rand.Uint64(), "of the generated logs (fresh unless given)")
-	flag.DurationVar(&b.duration, "duration", 2*time.Second, "of one load")
+	flag.DurationVar(&b.duration, "duration", time.Second, "of one load")
 	flag.Int64Var(&b.entries, "entries", 1_000_000, "in a large log")
 	flag.IntVar(&b.repeats, "repeats", 3, "of each measurement, whose median counts")
 	flag.Usage = func() {
@@ -109,14 +107,37 @@ func (b *bench) remove(dir string) {
 func (b *bench) median(what string, measure func() float64) float64 {
 	figures := make([]float64, b.repeats)
 	for i := range figures {
-		runtime.GC()
-		syscall.Sync() // so that one measurement does not write for another
+		settle()
 		figures[i] = measure()
 	}
 	log.Printf("%s: %.4g", what, figures)
-	slices.Sort(figures)
-	return figures[len(figures)/2]
+	return middle(figures)
 }
+
+// A pair is the medians of rollbook's rate, a peer's, and their ratio.
+type pair struct{ ours, theirs, ratio float64 }
+
+// compare has the two take turns, since a machine's speed drifts.
+func (b *bench) compare(what string, ours, theirs func() float64) pair {
+	var peer, ratios []float64
+	rate := b.median(what, func() float64 {
+		peer = append(peer, theirs())
+		settle()
+		rate := ours()
+		ratios = append(ratios, rate/peer[len(peer)-1])
+		return rate
+	})
+	log.Printf("its peer: %.4g", peer)
+	return pair{rate, middle(peer), middle(ratios)}
+}
+
+// settle keeps one measurement from collecting or writing for another.
+func settle() {
+	runtime.GC()
+	syscall.Sync()
+}
+
+func middle(figures []float64) float64 { return slices.Sorted(slices.Values(figures))[len(figures)/2] }
 
 func seconds(work func()) float64 {
 	start := time.Now()

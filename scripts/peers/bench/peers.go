@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/binary"
-	"fmt"
 	"log"
 	"sync"
 	"sync/atomic"
@@ -44,8 +43,8 @@ func closedLoop(callers int, d time.Duration, add func(index int64, entry []byte
 	return float64(added.Load()) / time.Since(start).Seconds()
 }
 
-// tessera returns the rate of Tessera's POSIX log with the batch size that suits it best.
-func (b *bench) tessera(inFlight int) float64 {
+// tessera returns a measurement of Tessera's POSIX log, with the batch size that suits it best.
+func (b *bench) tessera(inFlight int) func() float64 {
 	best, bestRate := 1, 0.0
 	for batch := inFlight; batch >= max(inFlight/4, 1) && inFlight > 1; batch /= 2 {
 		rate := b.tesseraOnce(inFlight, batch, b.duration/2)
@@ -54,7 +53,7 @@ func (b *bench) tessera(inFlight int) float64 {
 			best, bestRate = batch, rate
 		}
 	}
-	return b.median(fmt.Sprint("Tessera, in flight: ", inFlight), func() float64 { return b.tesseraOnce(inFlight, best, b.duration) })
+	return func() float64 { return b.tesseraOnce(inFlight, best, b.duration) }
 }
 
 func (b *bench) tesseraOnce(inFlight, batch int, d time.Duration) float64 {
@@ -80,9 +79,6 @@ func (b *bench) postgres() (url string, stop func()) {
 
 // insertRate is that of one INSERT an event, each its own transaction, over 64 connections.
 func (b *bench) insertRate() float64 {
-	if b.inserts != 0 {
-		return b.inserts
-	}
 	const connections = 64
 	url, stop := b.postgres()
 	defer stop()
@@ -96,6 +92,5 @@ func (b *bench) insertRate() float64 {
 		return closedLoop(connections, d, func(i int64, entry []byte) { must(pool.Exec(b, "INSERT INTO events VALUES ($1, $2)", i, entry)) })
 	}
 	insert(b.duration / 2) // opens the connections
-	b.inserts = b.median("Postgres INSERT", func() float64 { return insert(b.duration) })
-	return b.inserts
+	return insert(b.duration)
 }

@@ -37,12 +37,13 @@ func (b *bench) build(config logtest.Config) *logtest.Log {
 
 func perSecond(l *logtest.Log, seconds float64) float64 { return float64(l.Checkpoint.Size) / seconds }
 
-func (b *bench) auditSeconds(l *logtest.Log) float64 {
-	return b.median("audit", func() float64 { return b.run(nil, append([]string{"audit", l.Dir}, l.Flags()...)...).seconds })
+// rate runs a command that goes through a whole log, and returns its entries a second.
+func (b *bench) rate(l *logtest.Log, args ...string) float64 {
+	return perSecond(l, b.run(nil, append(args, l.Flags()...)...).seconds)
 }
 
-// fsckSeconds is the time of Tessera's fsck with the number of workers that suits it best.
-func (b *bench) fsckSeconds(l *logtest.Log) float64 {
+// fsck returns a measurement of Tessera's fsck, with the number of workers that suits it best.
+func (b *bench) fsck(l *logtest.Log) func() float64 {
 	leafHashes := func(text []byte) ([][]byte, error) {
 		var bundle api.EntryBundle
 		err := bundle.UnmarshalText(text)
@@ -64,16 +65,15 @@ func (b *bench) fsckSeconds(l *logtest.Log) float64 {
 			best, least = workers, took
 		}
 	}
-	return b.median("fsck", func() float64 { return once(best) })
+	return func() float64 { return perSecond(l, once(best)) }
 }
 
 func (b *bench) reads() {
-	inserts := b.insertRate()
 	ratioTable("a second")
 	audit := func(what string, config logtest.Config, goal float64) *logtest.Log {
 		config.Entries, config.AtOnce = b.entries, inFlight
 		l := b.build(config)
-		ratioRow(what, perSecond(l, b.auditSeconds(l)), "Tessera's `fsck`", perSecond(l, b.fsckSeconds(l)), goal)
+		ratioRow(what, "Tessera's `fsck`", b.compare(what, func() float64 { return b.rate(l, "audit", l.Dir) }, b.fsck(l)), goal)
 		return l
 	}
 	audit("entries audited, in a busy log of rolls", logtest.Config{Schemes: sealed, Rules: events.RulesDice}, 1)
@@ -81,12 +81,12 @@ func (b *bench) reads() {
 	audit("the same, in all three schemes and witnessed", logtest.Config{Witnessed: true}, 0)
 	b.beacons()
 
-	projected := b.median("project", func() float64 {
+	const projected = "entries put into Postgres, with moves and statistics"
+	ratioRow(projected, "one `INSERT` an event", b.compare(projected, func() float64 {
 		url, stop := b.postgres()
 		defer stop()
-		return b.run(nil, append([]string{"project", moves.Dir, "--postgres", url}, moves.Flags()...)...).seconds
-	})
-	ratioRow("entries put into Postgres, with moves and statistics", perSecond(moves, projected), "one `INSERT` an event", inserts, 10)
+		return b.rate(moves, "project", moves.Dir, "--postgres", url)
+	}, b.insertRate), 10)
 	b.mirror(moves)
 	b.bytesForAGame()
 }
@@ -105,14 +105,16 @@ func (b *bench) beacons() {
 	key := scheme.KeyGroup.Point()
 	check(key.UnmarshalBinary(l.Genesis.Genesis.Beacon.Key[:]))
 	sample := beacons[:500]
-	loop := b.median("VerifyBeacon", func() float64 {
-		return seconds(func() {
+	loop := func() float64 {
+		return float64(len(sample)) / seconds(func() {
 			for i := range sample {
 				check(scheme.VerifyBeacon(&sample[i], key))
 			}
 		})
-	})
-	ratioRow("anchors audited, each with a round of its own", float64(len(beacons))/b.auditSeconds(l), "a loop over drand's `VerifyBeacon`", float64(len(sample))/loop, 10)
+	}
+	audit := func() float64 { return b.rate(l, "audit", l.Dir) * float64(len(beacons)) / float64(l.Checkpoint.Size) }
+	const what = "anchors audited, each with a round of its own"
+	ratioRow(what, "a loop over drand's `VerifyBeacon`", b.compare(what, audit, loop), 10)
 }
 
 // files returns the size of each file under a folder, by its path there.
@@ -130,21 +132,19 @@ func files(dir string) map[string]int64 {
 func (b *bench) mirror(l *logtest.Log) {
 	source := httptest.NewServer(http.FileServer(http.Dir(l.Dir)))
 	defer source.Close()
-	timed := func(what string, fetch func(to string)) float64 {
-		return perSecond(l, b.median(what, func() float64 {
-			to := b.folder()
-			return seconds(func() { fetch(to) })
+	paths := files(l.Dir)
+	fetch := func() float64 {
+		to := b.folder()
+		return perSecond(l, seconds(func() {
+			for path := range paths {
+				check(os.MkdirAll(filepath.Dir(filepath.Join(to, path)), 0o755))
+				check(os.WriteFile(filepath.Join(to, path), b.get(source.URL+"/"+path), 0o644))
+			}
 		}))
 	}
-	paths := files(l.Dir)
-	plain := timed("fetching", func(to string) {
-		for path := range paths {
-			check(os.MkdirAll(filepath.Dir(filepath.Join(to, path)), 0o755))
-			check(os.WriteFile(filepath.Join(to, path), b.get(source.URL+"/"+path), 0o644))
-		}
-	})
-	checked := timed("mirror", func(to string) { b.run(nil, append([]string{"mirror", source.URL, to}, l.Flags()...)...) })
-	ratioRow("entries mirrored over loopback, checked and synced", checked, "fetching and saving the files one by one", plain, 0.5)
+	const what = "entries mirrored over loopback, checked and synced"
+	mirror := func() float64 { return b.rate(l, "mirror", source.URL, b.folder()) }
+	ratioRow(what, "fetching and saving the files one by one", b.compare(what, mirror, fetch), 0.5)
 }
 
 func (b *bench) bytesForAGame() {

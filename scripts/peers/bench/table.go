@@ -19,14 +19,14 @@ func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |"
 
 func ratioTable(unit string) { table("work", unit, "against", "the peer's", "ratio", "goal") }
 
-func ratioRow(work string, ours float64, peer string, theirs, goal float64) {
+func ratioRow(work, peer string, p pair, goal float64) {
 	verdict := fmt.Sprintf("%g×", goal)
 	if goal == 0 {
 		verdict = "none"
-	} else if ours/theirs < goal {
+	} else if p.ratio < goal {
 		verdict += ", missed"
 	}
-	row(work, count(ours), peer, count(theirs), "**"+digits(ours/theirs)+"×**", verdict)
+	row(work, count(p.ours), peer, count(p.theirs), "**"+digits(p.ratio)+"×**", verdict)
 }
 
 // digits keeps about three of them.

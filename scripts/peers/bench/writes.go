@@ -24,36 +24,33 @@ type target struct {
 	size, published func() int64
 }
 
-// rolls measures one load on new games. The time runs until the published
-// checkpoint covers its last entry.
-func (t target) rolls(what string, l load.Load) float64 {
+// rolls returns a measurement of a load, on games of its own. The time runs until
+// the published checkpoint covers the last entry.
+func (t target) rolls(l load.Load) func() float64 {
 	games := must(load.Open(t, t.send, inFlight))
-	defer func() { check(games.Close(t, t.send)) }()
 	l.For = t.duration
-	return t.median(what, func() float64 {
+	return func() float64 {
 		figure := must(games.Roll(t, t.send, l))
 		figure.Elapsed += awaitCheckpoint(t.size(), t.published)
 		return figure.Rate()
-	})
+	}
 }
 
 func (s *site) target(c *client.Client) target { return target{s.bench, c.Send, s.size, s.published} }
 
-func (s *site) wholeGames(what string, c *client.Client) float64 {
-	return s.median(what, func() float64 {
-		figure := must(load.WholeGames(s, c, s.secret, 4*inFlight, inFlight))
+func (s *site) wholeGames(c *client.Client) func() float64 {
+	return func() float64 {
+		figure := must(load.WholeGames(s, c, s.secret, 3*inFlight, inFlight))
 		figure.Elapsed += awaitCheckpoint(s.size(), s.published)
 		return figure.Rate()
-	})
+	}
 }
 
 func (b *bench) writes() {
-	const peer = "Tessera"
-	tessera := map[int]float64{1: b.tessera(1), 64: b.tessera(64), inFlight: b.tessera(inFlight)}
-	inserts := b.insertRate()
+	tessera := map[int]func() float64{1: b.tessera(1), 64: b.tessera(64), inFlight: b.tessera(inFlight)}
 	ratioTable("entries a second")
 	measure := func(t target, what string, l load.Load, goal float64) {
-		ratioRow(what, t.rolls(what, l), peer, tessera[l.Callers*max(l.Array, 1)], goal)
+		ratioRow(what, "Tessera", b.compare(what, t.rolls(l), tessera[l.Callers*max(l.Array, 1)]), goal)
 	}
 
 	s := b.newSite()
@@ -75,20 +72,11 @@ func (b *bench) writes() {
 	measure(s.target(web), "the same, 64 connections", load.Load{Callers: 64}, 1)
 	measure(s.target(web), "HTTP, 1,024 in flight in arrays", arrays, 2)
 	measure(s.target(nats), "NATS, 1,024 in flight in arrays", arrays, 2)
-	const whole = "whole games with moves, 1,024 at once through the Go client"
-	rate := s.wholeGames(whole, web)
-	ratioRow(whole, rate, peer, tessera[inFlight], 2)
-	ratioRow("the same", rate, "one `INSERT` an event", inserts, 8)
-	latencies := s.latencies(web)
-	web.Close()
 	nats.Close()
-	s.close()
-
-	s = b.newSite()
-	s.serve()
-	web = s.dial(s.url)
-	const projected = "the same, with the private Postgres being filled on the same cores"
-	ratioRow(projected, s.wholeGames(projected, web), peer, tessera[inFlight], 0)
+	const whole = "whole games with moves, 1,024 at once through the Go client"
+	ratioRow(whole, "Tessera", b.compare(whole, s.wholeGames(web), tessera[inFlight]), 2)
+	ratioRow("the same", "one `INSERT` an event", b.compare(whole, s.wholeGames(web), b.insertRate), 8)
+	latencies := s.latencies(web)
 	web.Close()
 	s.close()
 
@@ -101,7 +89,7 @@ func (b *bench) writes() {
 func (s *site) latencies(c *client.Client) (rows [][]string) {
 	games := must(load.Open(s, c.Send, inFlight))
 	for _, rate := range []float64{100, 1000, 10_000} {
-		figure := must(games.Roll(s, c.Send, load.Load{Callers: 64, Rate: rate, For: 2 * s.duration}))
+		figure := must(games.Roll(s, c.Send, load.Load{Callers: 64, Rate: rate, For: 3 * s.duration}))
 		rows = append(rows, []string{fmt.Sprintf("%s a second", count(rate)), latency(figure.Percentile(50)), latency(figure.Percentile(99))})
 	}
 	check(games.Close(s, c.Send))
