@@ -38,7 +38,8 @@ func decodeArray(body []byte) ([]Command, *Refusal) {
 			return nil, Refusef(CodeTooLarge, "an array may have at most %d commands", MaxCommands)
 		}
 		commands = append(commands, Command{})
-		c, plain := &commands[len(commands)-1], false
+		c := &commands[len(commands)-1]
+		var plain bool
 		if rest, plain = c.cutPlain(skipSpace(rest)); !plain {
 			object, err := cutValue(rest)
 			if err != nil {

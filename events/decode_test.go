@@ -50,7 +50,7 @@ func TestBadCommandsAreRefusedWithTheCause(t *testing.T) {
 		`{"kind":"contribution","game":1,"n":1,"seat":0}`:               "value is missing",
 		`{"kind":"contribution","game":1,"n":1,"seat":0,"value":"abc"}`: "value: expected a string with an even",
 		`{"kind":"contribution","game":1,"n":1,"seat":0,"by":"me"}`:     "by: expected",
-		`{"kind":"reveal","game":1,"end":"resign","points":0}`: "points: expected 1 or more",
+		`{"kind":"reveal","game":1,"end":"resign","points":0}`:          "points: expected 1 or more",
 
 		seal + `"players":["a"]}`:                                    "players: expected an array of 2",
 		seal + `"players":["a",""]}`:                                 "players: expected 1 to 256",

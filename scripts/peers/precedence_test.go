@@ -107,10 +107,8 @@ func TestASecondLogIsStoppedByTheWitnesses(t *testing.T) {
 	first := stacktest.Start(t, stacktest.Options{Configure: func(s *stacktest.Stack, o *stack.Options) {
 		twin = *o
 		twin.Data = filepath.Join(t.TempDir(), "twin")
-		for _, name := range must(filepath.Glob(s.Dir.Path("*.json"))) {
-			must(0, os.MkdirAll(twin.Data, 0o700))
-			must(0, os.WriteFile(filepath.Join(twin.Data, filepath.Base(name)), must(os.ReadFile(name)), 0o600))
-		}
+		must(0, os.CopyFS(twin.Data, os.DirFS(s.Dir.Path()))) // all that init made, since the keys alone begin no log
+		must(0, os.Chmod(filepath.Join(twin.Data, "keys.json"), 0o600))
 		o.Policy, volunteers = twoOfThree(t, s, [3]func() time.Time{})
 	}})
 	policy, shown := first.Trust.Policy, newSite(t, first.URL, first.Token("site"))
