@@ -1,6 +1,9 @@
 package ledger
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // ownLane carries anchors, lapses and witness entries. No game server has its name.
 const ownLane = ""
@@ -25,10 +28,12 @@ type queue struct {
 	incoming []*request
 	closed   bool
 	arrived  chan struct{}
+	waking   atomic.Int64 // callers that are released, and have not run since
 
 	// The sequencer's own.
 	lanes map[string][]*request
 	turns []string // the lanes that have requests, next first
+	steps int      // that wait in the lanes
 	spare []*request
 }
 
@@ -52,16 +57,37 @@ func (q *queue) do(lane string, size int, step func(k int)) bool {
 		return false
 	}
 	if first {
-		select {
-		case q.arrived <- struct{}{}:
-		default:
-		}
+		q.nudge()
 	}
-	return <-r.durable
+	durable := <-r.durable
+	if q.waking.Add(-1) == 0 {
+		q.nudge()
+	}
+	return durable
 }
 
-// admit sorts what has arrived into the lanes, and returns how many steps that is.
-func (q *queue) admit() (steps int) {
+func (q *queue) nudge() {
+	select {
+	case q.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// more admits what has arrived, and reports whether there is a step to take. It
+// waits only while callers are waking: one that comes straight back then joins
+// this block, and need not wait out two.
+func (q *queue) more() bool {
+	for {
+		waking := q.waking.Load() > 0
+		if q.admit(); !q.idle() || !waking {
+			return !q.idle()
+		}
+		<-q.arrived
+	}
+}
+
+// admit sorts what has arrived into the lanes.
+func (q *queue) admit() {
 	q.mu.Lock()
 	arrived := q.incoming
 	q.incoming = q.spare
@@ -72,11 +98,10 @@ func (q *queue) admit() (steps int) {
 			q.turns = append(q.turns, r.lane)
 		}
 		q.lanes[r.lane] = append(waiting, r)
-		steps += r.size
+		q.steps += r.size
 	}
 	clear(arrived)
 	q.spare = arrived[:0]
-	return steps
 }
 
 func (q *queue) idle() bool { return len(q.turns) == 0 }
@@ -90,6 +115,7 @@ func (q *queue) take(finished []*request, room func() bool) []*request {
 		for n := 0; n < quantum && len(waiting) > 0 && !full; n++ {
 			r := waiting[0]
 			r.step(r.next)
+			q.steps--
 			if r.next++; r.next == r.size {
 				finished = append(finished, r)
 				waiting[0], waiting = nil, waiting[1:]
@@ -111,12 +137,13 @@ func (q *queue) close() {
 	q.mu.Unlock()
 	q.admit()
 	for _, waiting := range q.lanes {
-		release(waiting, false)
+		q.release(waiting, false)
 	}
 }
 
 // release hands requests back to their callers, who may use them again at once.
-func release(done []*request, durable bool) {
+func (q *queue) release(done []*request, durable bool) {
+	q.waking.Add(int64(len(done)))
 	for _, r := range done {
 		r.durable <- durable
 	}

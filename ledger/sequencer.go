@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -109,47 +108,51 @@ func (s *sequencer) run(ctx context.Context) error {
 	defer s.queue.close()
 	var finished []*request
 	for ctx.Err() == nil {
-		arrived := s.queue.admit()
-		if s.queue.idle() {
+		if s.queue.admit(); s.queue.idle() {
 			await(ctx, s.queue.arrived)
 			continue
 		}
-		finished = s.gather(finished[:0], arrived)
+		finished = s.gather(finished[:0])
 		err := s.commit(context.WithoutCancel(ctx)) // a block on its way is seen through
-		release(finished, err == nil)
+		s.queue.release(finished, err == nil)
 		if err != nil {
 			return err
 		}
 		clear(finished)
-		runtime.Gosched() // callers that come straight back join the next block, and need not wait out one more
 	}
 	return nil
 }
 
 // gather starts a block and fills it with steps from the queue.
-func (s *sequencer) gather(finished []*request, arrived int) []*request {
-	if len(s.block.lines) >= stream.BlockSize {
-		arrived = mostSteps // the last block left steps behind
+func (s *sequencer) gather(finished []*request) []*request {
+	s.startBlock()
+	steps, full := 0, false
+	room := func() bool {
+		steps++
+		full = steps == mostSteps || len(s.block.lines) >= stream.BlockSize
+		return !full
 	}
+	for !full && s.queue.more() {
+		s.mu.Lock()
+		finished = s.queue.take(finished, room)
+		s.mu.Unlock()
+	}
+	return finished
+}
+
+func (s *sequencer) startBlock() {
+	steps := min(s.queue.steps+int(s.queue.waking.Load()), mostSteps)
 	size := usualEntry // the entries of a busy log are much like the last block's
 	if n := len(s.block.entries); n >= quantum {
 		size = len(s.block.lines)/n + 8
 	}
 	s.block = block{
-		lines:   make([]byte, 0, min(arrived*size, stream.BlockSize)+usualEntry),
-		entries: make([]*events.Entry, 0, min(arrived, mostSteps)),
+		lines:   make([]byte, 0, min(steps*size, stream.BlockSize)+usualEntry),
+		entries: make([]*events.Entry, 0, steps),
 	}
 	s.late.forgetIfMany()
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.fill.T = max(s.fill.T, s.time.now())
 	s.fill.Round, _ = s.time.roundFor(s.fill.T) // Warnings says why there is none
-	steps := 0
-	return s.queue.take(finished, func() bool {
-		steps++
-		return steps < mostSteps && len(s.block.lines) < stream.BlockSize
-	})
 }
 
 // commit makes the block durable. Until it has, nobody may learn anything of

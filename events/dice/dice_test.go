@@ -1,6 +1,9 @@
 package dice_test
 
 import (
+	"bytes"
+	"crypto/hmac"
+	"crypto/sha256"
 	"crypto/ed25519"
 	"encoding/hex"
 	"encoding/json"
@@ -85,4 +88,39 @@ func ExampleDraw_Roll() {
 	draw := dice.Draw{Match: "final", Number: 1, Values: [2][]byte{[]byte("ann's value"), []byte("bob's value")}}
 	fmt.Println(draw.Roll(seed, 1), draw.Roll(seed, 2))
 	// Output: 6-2 3-4
+}
+
+// A binding of each length ends at another place in a block of SHA-256.
+func TestACupIsHMAC(t *testing.T) {
+	for size := range 300 {
+		seed := events.Seed(sha256.Sum256([]byte{byte(size)}))
+		draw := dice.Draw{Match: "m", Number: 1, Values: [2][]byte{bytes.Repeat(seed[:1], size), seed[:3]}}
+		mac := hmac.New(sha256.New, seed[:])
+		mac.Write(append(draw.Binding(), 0, 0, 1, 2, 0, 0, 0, 3))
+		if got := draw.Cup(seed).Block(0x102, 3); !bytes.Equal(got[:], mac.Sum(nil)) {
+			t.Fatalf("with a value of %d bytes, the block is %x, not %x", size, got, mac.Sum(nil))
+		}
+	}
+}
+
+func TestAPrintedCupShowsNoState(t *testing.T) {
+	cup := new(dice.Draw).Cup(events.Seed{1})
+	if got := fmt.Sprintf("%v %+v %#v %x", cup, &cup, cup, cup); got != "(cup) (cup) (cup) (cup)" {
+		t.Error(got)
+	}
+}
+
+func BenchmarkRoll(b *testing.B) {
+	value := make([]byte, 32)
+	draw := dice.Draw{Match: "match-1234567", Number: 1, Values: [2][]byte{value, value}, Anchor: value}
+	b.Run("sealed", func(b *testing.B) {
+		for cup := draw.Cup(events.Seed{1}); b.Loop(); {
+			cup.Roll(7)
+		}
+	})
+	b.Run("live", func(b *testing.B) {
+		for b.Loop() {
+			draw.Roll(events.Seed{1}, 7)
+		}
+	})
 }

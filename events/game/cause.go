@@ -22,8 +22,7 @@ var mistakes = []mistake{
 		return logged == want || logged == events.Dice{want[1], want[0]}
 	}},
 	{"bytes of 252 and more are used, not skipped", 1, func(d dice.Draw, seed events.Seed, n int, logged events.Dice) bool {
-		cup := d.Cup(seed)
-		block := cup.Block(n, 0)
+		block := d.Cup(seed).Block(n, 0)
 		return logged == events.Dice{int8(block[0]%6 + 1), int8(block[1]%6 + 1)}
 	}},
 	{"the anchor is not mixed into the draw", 2, func(d dice.Draw, seed events.Seed, n int, logged events.Dice) bool {

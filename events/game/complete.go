@@ -19,7 +19,7 @@ type Fill struct {
 	// Deal returns the ledger's seed for the commitment in the entry with a stamp.
 	Deal func(events.Stamp) events.Seed
 
-	cups map[int64]*dice.Cup // by game
+	cups map[int64]dice.Cup // by game
 }
 
 // CompleteSeal returns the entry that a seal command asks for, under the
@@ -140,19 +140,19 @@ func (g *Game) completeRoll(e *events.Entry, c *events.Command, f *Fill) *events
 	return nil
 }
 
-// mostCups bounds a Fill's memory. A cup takes more than the rest of its game.
+// mostCups bounds a Fill's memory.
 const mostCups = 8192
 
 // cup returns that of a sealed game's complete draw. Mixing one costs twice what a roll does.
-func (f *Fill) cup(g *Game) *dice.Cup {
-	if cup := f.cups[g.id]; cup != nil {
+func (f *Fill) cup(g *Game) dice.Cup {
+	if cup, ok := f.cups[g.id]; ok {
 		return cup
 	}
 	if f.cups == nil || len(f.cups) == mostCups {
-		f.cups = map[int64]*dice.Cup{}
+		f.cups = map[int64]dice.Cup{}
 	}
 	draw := g.Draw()
-	f.cups[g.id] = new(draw.Cup(f.Deal(g.draw.carrier)))
+	f.cups[g.id] = draw.Cup(f.Deal(g.draw.carrier))
 	return f.cups[g.id]
 }
 
