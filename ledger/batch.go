@@ -23,7 +23,7 @@ type batch struct {
 	checks  map[int]*checked  // of each signed contribution
 	lapsed  map[int64]lapsedGame
 
-	todo     []int
+	due      []int
 	holds    []*hold
 	held     map[int64]*hold // by game
 	deadline time.Time       // of the wait for anchors
@@ -52,19 +52,19 @@ var errNotWritten = errors.New("the ledger could not confirm the write")
 
 func (b *batch) run(ctx context.Context) {
 	b.prepare()
-	for len(b.todo) > 0 {
-		if !b.queue.do(b.server.Name, len(b.todo), b.step) {
+	for len(b.due) > 0 {
+		if !b.queue.do(b.server.Name, len(b.due), b.step) {
 			refusal := refuseUnavailable(errNotWritten)
-			for _, i := range b.todo {
+			for _, i := range b.due {
 				b.answers[i] = events.Answer{Error: refusal}
 			}
 			return
 		}
 		holds := b.holds
-		b.todo, b.holds, b.held = nil, nil, nil
+		b.due, b.holds, b.held = nil, nil, nil
 		for _, h := range holds {
 			if b.settle(ctx, h) {
-				b.todo = append(b.todo, h.commands...)
+				b.due = append(b.due, h.commands...)
 				continue
 			}
 			for _, i := range h.commands[1:] {
@@ -76,9 +76,9 @@ func (b *batch) run(ctx context.Context) {
 
 // prepare does in the caller's goroutine all the work that needs no order.
 func (b *batch) prepare() {
-	b.todo = make([]int, len(b.commands))
+	b.due = make([]int, len(b.commands))
 	for i := range b.commands {
-		b.todo[i] = i
+		b.due[i] = i
 		c := &b.commands[i]
 		switch b.answers[i].Error = c.Check(); {
 		case b.answers[i].Error != nil:
@@ -116,7 +116,7 @@ func (s *sequencer) claim(c *events.Command) *checked {
 
 // step runs in the sequencer.
 func (b *batch) step(k int) {
-	i := b.todo[k]
+	i := b.due[k]
 	c, answer := &b.commands[i], &b.answers[i]
 	if h := b.held[c.Game]; h != nil {
 		h.commands = append(h.commands, i)

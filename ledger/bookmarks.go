@@ -5,11 +5,15 @@ import (
 	"github.com/rollbook/rollbook/events/game"
 )
 
-// mostBookmarks is enough for the games that move during a second or two of a large site.
-const mostBookmarks = 1 << 14
+const (
+	// mostBookmarks is enough for the games that move during a second or two of a large site.
+	mostBookmarks = 1 << 14
+	// markEvery is the milliseconds for which a game keeps its bookmark, however fast it is played.
+	markEvery = 100
+)
 
-// A bookmark is a game as its newest block found it. A repeat is nearly always
-// of a step since then, and is recognised without reading the whole game.
+// A bookmark is a game as it was a moment before its newest entry. A repeat is nearly
+// always of a step since then, and is recognised without reading the whole game.
 type bookmark struct {
 	game.Game
 	anchor *events.Entry
@@ -21,11 +25,14 @@ type bookmarks struct {
 	next int
 }
 
-// around marks g as it was before apply, if that takes its first entry of a block.
-func (b *bookmarks) around(g *openGame, apply func()) {
+// apply is [openGame.apply], and marks g as it was before e if a bookmark is due.
+func (b *bookmarks) apply(g *openGame, e *events.Entry, checks game.Checks) *events.Fault {
+	if e.T < g.markDue {
+		return g.apply(e, checks)
+	}
 	before := bookmark{g.Bookmark(), g.anchor}
-	if apply(); g.Last().T == before.Last().T { // the entries of a block share their time
-		return
+	if fault := g.apply(e, checks); fault != nil {
+		return fault
 	}
 	if !g.marked() {
 		if len(b.ring) < mostBookmarks {
@@ -33,7 +40,8 @@ func (b *bookmarks) around(g *openGame, apply func()) {
 		}
 		g.mark, b.next = b.ring[b.next], (b.next+1)%mostBookmarks
 	}
-	*g.mark = before
+	*g.mark, g.markDue = before, e.T+markEvery
+	return nil
 }
 
 func (g *openGame) marked() bool { return g.mark != nil && g.mark.ID() == g.ID() }
@@ -43,5 +51,5 @@ func (g *openGame) rewound() *openGame {
 	if !g.marked() {
 		return nil
 	}
-	return &openGame{Game: new(g.mark.Game), anchor: g.mark.anchor}
+	return &openGame{Game: g.mark.Game, anchor: g.mark.anchor}
 }

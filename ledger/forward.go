@@ -82,8 +82,8 @@ func encodeCommand(c *events.Command) (jsontext.Value, *events.Refusal) {
 		return nil, refusal
 	}
 	text, err := c.Append(nil)
-	if err != nil || len(text) > events.MaxEntrySize {
-		return nil, events.Refusef(events.CodeInvalid, "expected a command of at most %d bytes, whose text is UTF-8", events.MaxEntrySize)
+	if err != nil || len(text) > events.MaxCommandSize {
+		return nil, events.Refusef(events.CodeInvalid, "expected a command of at most %d bytes, whose text is UTF-8", events.MaxCommandSize)
 	}
 	return text, nil
 }

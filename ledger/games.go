@@ -11,9 +11,10 @@ import (
 
 // An openGame is a game's state, with what its next answer needs.
 type openGame struct {
-	*game.Game
-	anchor *events.Entry // until the roll that brings it along
-	mark   *bookmark     // which may have gone to another game since
+	game.Game
+	anchor  *events.Entry // until the roll that brings it along
+	mark    *bookmark     // which may have gone to another game since
+	markDue int64         // the time from which an entry makes a new one
 }
 
 // apply is [game.Game.Apply] with the one exception that the protocol makes: a
@@ -90,10 +91,3 @@ func (c *checked) Signature(claim dice.Signed) bool {
 	}
 	return claim.Verify()
 }
-
-// logged stands for the slow checks of an entry that this ledger has logged,
-// and so has checked.
-type logged struct{}
-
-func (logged) Beacon(int64, events.BeaconSignature) bool { return true }
-func (logged) Signature(dice.Signed) bool                { return true }

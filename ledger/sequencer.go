@@ -71,8 +71,8 @@ func (s *sequencer) load(e *events.Entry) (err error) {
 	g := s.games.all[e.Game]
 	if g == nil {
 		g, err = s.replay(nil, e)
-	} else {
-		s.marks.around(g, func() { _, err = s.replay(g, e) })
+	} else if fault := s.marks.apply(g, e, game.Trusting{}); fault != nil {
+		err = fmt.Errorf("replaying the log: %w", fault)
 	}
 	if err != nil {
 		return err
@@ -89,12 +89,14 @@ func (l *Ledger) replay(g *openGame, e *events.Entry) (*openGame, error) {
 	var fault *events.Fault
 	switch {
 	case e.Kind == events.KindSeal:
-		g = new(openGame)
-		g.Game, fault = game.Open(e, l.chain)
+		var opened *game.Game
+		if opened, fault = game.Open(e, l.chain); fault == nil {
+			g = &openGame{Game: *opened}
+		}
 	case g == nil:
 		return nil, fmt.Errorf("the index has entry %d without its game's seal", e.I)
 	default:
-		fault = g.apply(e, logged{})
+		fault = g.apply(e, game.Trusting{})
 	}
 	if fault != nil {
 		return nil, fmt.Errorf("replaying the log: %w", fault)
@@ -199,8 +201,7 @@ func (s *sequencer) add(e *events.Entry, judge func() *events.Refusal) *events.R
 // advance adds e if it is a legal next step of g.
 func (s *sequencer) advance(g *openGame, e *events.Entry, checks *checked) *events.Refusal {
 	return s.add(e, func() *events.Refusal {
-		var fault *events.Fault
-		if s.marks.around(g, func() { fault = g.apply(e, checks) }); fault != nil {
+		if fault := s.marks.apply(g, e, checks); fault != nil {
 			return fault.Refusal()
 		}
 		s.games.track(g, e)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/dice"
+	"github.com/rollbook/rollbook/events/game"
 )
 
 // A Game is the game server's hold on one game. It keeps the game's entries, so
@@ -178,7 +179,7 @@ func (g *Game) absorb(entries ...*events.Entry) (whole bool, err error) {
 		if e.Last != h.game.Last().Hash {
 			return false, nil
 		}
-		if fault := h.game.Apply(e, ledgersWord{}); fault != nil {
+		if fault := h.game.Apply(e, game.Trusting{}); fault != nil {
 			return false, fault
 		}
 		h.entries = append(h.entries, e)
@@ -189,9 +190,3 @@ func (g *Game) absorb(entries ...*events.Entry) (whole bool, err error) {
 	}
 	return true, nil
 }
-
-// ledgersWord leaves the slow checks to the ledger, which has made them, and to the devices, which will.
-type ledgersWord struct{}
-
-func (ledgersWord) Beacon(int64, events.BeaconSignature) bool { return true }
-func (ledgersWord) Signature(dice.Signed) bool                { return true }

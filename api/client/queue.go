@@ -37,19 +37,23 @@ type batch struct {
 	err     error
 }
 
+// spaces are where commands are spelled, outside the queue's lock.
+var spaces = sync.Pool{New: func() any { return new([256]byte) }}
+
 // send has one command answered, in an array with those of other calls. It must
 // not be a roll whose anchor is pending, which would hold up the rest.
 func (c *Client) send(ctx context.Context, command *events.Command) (answer events.Answer, err error) {
 	if refusal := command.Check(); refusal != nil {
 		return answer, refusal
 	}
-	var space [256]byte
-	text, err := appendCommand(space[:0], command)
-	if err != nil {
-		return answer, err
-	}
 	err = c.retry(ctx, func() error {
+		space := spaces.Get().(*[256]byte)
+		text, err := appendCommand(space[:0], command)
+		if err != nil {
+			return err
+		}
 		b, place := c.enqueue(text)
+		spaces.Put(space)
 		select {
 		case <-b.done:
 		case <-ctx.Done():

@@ -131,7 +131,7 @@ func (g *Game) addLastSeed(ctx context.Context, reveal *events.Command) error {
 	if _, err := e.Spell(nil); err != nil {
 		return events.Refusef(events.CodeInvalid, "game %d: %v", g.id, err)
 	}
-	if fault := trial.Apply(e, ledgersWord{}); fault != nil {
+	if fault := trial.Apply(e, game.Trusting{}); fault != nil {
 		return fault.Refusal()
 	}
 	return nil

@@ -11,23 +11,24 @@ import (
 type Figure struct {
 	Entries int64
 	Elapsed time.Duration
-	// Latencies has one item for each request, in rising order.
+	// Latencies has one item for each request.
 	Latencies []time.Duration
 }
 
-func newFigure(entries int64, elapsed time.Duration, latencies [][]time.Duration) Figure {
+func newFigure(entriesEach int, elapsed time.Duration, latencies [][]time.Duration) Figure {
 	all := slices.Concat(latencies...)
-	slices.Sort(all)
-	return Figure{entries, elapsed, all}
+	return Figure{int64(len(all) * entriesEach), elapsed, all}
 }
 
 // Rate returns entries a second.
 func (f Figure) Rate() float64 { return float64(f.Entries) / f.Elapsed.Seconds() }
 
 // Percentile returns the latency that a percentage of the requests kept within.
+// It sorts Latencies.
 func (f Figure) Percentile(percent int) time.Duration {
 	if len(f.Latencies) == 0 {
 		return 0
 	}
+	slices.Sort(f.Latencies)
 	return f.Latencies[(len(f.Latencies)*percent+99)/100-1]
 }

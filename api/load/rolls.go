@@ -135,9 +135,7 @@ func (g *Games) Roll(ctx context.Context, send Send, l Load) (Figure, error) {
 		})
 	}
 	err := callers.Wait()
-	figure := newFigure(0, time.Since(run.start), latencies)
-	figure.Entries = int64(len(figure.Latencies) * l.Array)
-	return figure, err
+	return newFigure(l.Array, time.Since(run.start), latencies), err
 }
 
 type run struct {
@@ -149,10 +147,11 @@ type run struct {
 
 // call rolls in one caller's games, in turn.
 func (r *run) call(ctx context.Context, games []events.Command) (latencies []time.Duration, _ error) {
+	now := time.Since(r.start)
 	for range cmp.Or(r.Rolls, events.MaxRolls) {
 		for rolls := range slices.Chunk(games, r.Array) {
-			due := r.due()
-			over := r.For > 0 && due.Sub(r.start) >= r.For
+			due := r.due(now)
+			over := r.For > 0 && due >= r.For
 			if over || slices.ContainsFunc(rolls, func(c events.Command) bool { return c.N > events.MaxRolls }) {
 				return latencies, nil
 			}
@@ -162,7 +161,8 @@ func (r *run) call(ctx context.Context, games []events.Command) (latencies []tim
 			if _, err := r.send.log(ctx, rolls); err != nil {
 				return latencies, err
 			}
-			latencies = append(latencies, time.Since(due))
+			now = time.Since(r.start)
+			latencies = append(latencies, now-due)
 			for i := range rolls {
 				rolls[i].N++
 			}
@@ -171,12 +171,12 @@ func (r *run) call(ctx context.Context, games []events.Command) (latencies []tim
 	return latencies, nil
 }
 
-// due waits until the next request is to be sent, and returns that time.
-func (r *run) due() time.Time {
+// due waits until the next request is to be sent. Both times count from the start.
+func (r *run) due(now time.Duration) time.Duration {
 	if r.Rate == 0 {
-		return time.Now()
+		return now
 	}
-	due := r.start.Add(time.Duration(float64(r.offered.Add(1)) / r.Rate * float64(time.Second)))
-	time.Sleep(min(time.Until(due), time.Until(r.start.Add(r.For))))
+	due := time.Duration(float64(r.offered.Add(1)) / r.Rate * float64(time.Second))
+	time.Sleep(min(due, r.For) - now)
 	return due
 }

@@ -44,9 +44,7 @@ func WholeGames(ctx context.Context, c *client.Client, secret *client.Secret, ga
 		})
 	}
 	err := playing.Wait()
-	figure := newFigure(0, time.Since(start), latencies)
-	figure.Entries = int64(len(figure.Latencies))
-	return figure, err
+	return newFigure(1, time.Since(start), latencies), err
 }
 
 // A script is a game whose first move is due, and all its moves.

@@ -23,6 +23,16 @@ type Checks interface {
 	Signature(s dice.Signed) bool
 }
 
+// Trusting passes both slow checks unseen. It is for entries that a ledger has
+// checked, where that ledger is trusted: never for a verdict.
+type Trusting struct{}
+
+// Beacon implements [Checks].
+func (Trusting) Beacon(int64, events.BeaconSignature) bool { return true }
+
+// Signature implements [Checks].
+func (Trusting) Signature(dice.Signed) bool { return true }
+
 // A Game is the state after a game's newest entry. It keeps no entry, but it
 // shares their Seal and Value, which nobody may change.
 // It is not safe for concurrent use.

@@ -20,14 +20,14 @@ var arrays = load.Load{Callers: 4, Array: inFlight / 4}
 // A target is a ledger under load.
 type target struct {
 	*bench
-	send            load.Send
+	open, send      load.Send
 	size, published func() int64
 }
 
 // rolls returns a measurement of a load, on games of its own. The time runs until
 // the published checkpoint covers the last entry.
 func (t target) rolls(l load.Load) func() float64 {
-	games := must(load.Open(t, t.send, inFlight))
+	games := must(load.Open(t, t.open, inFlight))
 	l.For = t.duration
 	return func() float64 {
 		figure := must(games.Roll(t, t.send, l))
@@ -36,7 +36,9 @@ func (t target) rolls(l load.Load) func() float64 {
 	}
 }
 
-func (s *site) target(c *client.Client) target { return target{s.bench, c.Send, s.size, s.published} }
+func (s *site) target(c *client.Client) target {
+	return target{s.bench, c.Send, c.Send, s.size, s.published}
+}
 
 func (s *site) wholeGames(c *client.Client) func() float64 {
 	return func() float64 {
@@ -56,9 +58,10 @@ func (b *bench) writes() {
 	s := b.newSite()
 	running := must(stack.Start(b, stack.Options{Data: s.data, Listen: "127.0.0.1:0", Postgres: stack.PostgresOff}))
 	archive := running.Ledger.Archive()
-	inProcess := target{b, func(ctx context.Context, commands []events.Command) ([]events.Answer, error) {
+	submit := func(ctx context.Context, commands []events.Command) ([]events.Answer, error) {
 		return running.Ledger.Submit(ctx, ledger.Server{Name: "bench"}, commands), nil
-	}, archive.Size, func() int64 { return archive.Checkpoint().Size }}
+	}
+	inProcess := target{b, submit, submit, archive.Size, func() int64 { return archive.Checkpoint().Size }}
 	measure(inProcess, "durable rolls in process, 1 in flight", load.Load{Callers: 1}, 6)
 	measure(inProcess, "the same, 64 in flight", load.Load{Callers: 64}, 3)
 	measure(inProcess, "the same, 1,024 in flight", load.Load{Callers: inFlight}, 4)
@@ -68,8 +71,11 @@ func (b *bench) writes() {
 	s = b.newSite()
 	s.serve("--postgres", "off", "--nats-listen", "127.0.0.1:0")
 	web, nats := s.dial(s.url), s.dial(s.nats)
-	measure(s.target(web), "HTTP, one command a request, 1 connection", load.Load{Callers: 1}, 3)
-	measure(s.target(web), "the same, 64 connections", load.Load{Callers: 64}, 1)
+	lean := s.target(web)
+	lean.send = s.lean()
+	measure(lean, "HTTP, one command a request, 1 connection", load.Load{Callers: 1}, 3)
+	measure(lean, "the same, 64 connections", load.Load{Callers: 64}, 1)
+	measure(s.target(web), "the same, from the client of `net/http`", load.Load{Callers: 64}, 1)
 	measure(s.target(web), "HTTP, 1,024 in flight in arrays", arrays, 2)
 	measure(s.target(nats), "NATS, 1,024 in flight in arrays", arrays, 2)
 	nats.Close()
