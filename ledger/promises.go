@@ -31,7 +31,13 @@ const (
 // A finalError is a reason not to run that trying again will not lift.
 type finalError struct{ error }
 
+func (e finalError) Unwrap() error { return e.error }
+
 func refuseToRun(format string, args ...any) error { return finalError{fmt.Errorf(format, args...)} }
+
+func refuseFork(format string, args ...any) error {
+	return finalError{events.Faultf(events.CodeTree, events.NoEntry, format, args...)}
+}
 
 func isFinal(err error) bool {
 	_, refused := errors.AsType[finalError](err)
@@ -44,8 +50,12 @@ func (l *Ledger) advise(err error) error {
 	if !errors.Is(err, stream.ErrDamaged) {
 		return err
 	}
-	return fmt.Errorf("%w; going on could fork the log: rebuild the stream with `rollbook restore COPY --data %s`, where COPY is %s or a mirror",
-		err, l.config.Dir.Path(), l.config.Dir.Path("log"))
+	first, flags := "", ""
+	if l.config.NATS.Opts.InProcessServer == nil {
+		first, flags = "check that --nats is this log's cluster; if it is, stop every `rollbook serve` of the log and ", " --nats …"
+	}
+	return fmt.Errorf("%w; going on could fork the log: %srebuild the stream with `rollbook restore COPY --data %s%s`, where COPY is %s or a mirror",
+		err, first, l.config.Dir.Path(), flags, l.config.Dir.Path("log"))
 }
 
 // ownCheckpoint returns the newest that the data folder holds. Its size is 0 if there is none.
@@ -168,7 +178,7 @@ func checkPrefix(c trust.Checkpoint, holder string, hashes tlog.HashReader) erro
 	}
 	root, err := tlog.TreeHash(c.Size, hashes)
 	if err == nil && events.Hash(root) != c.Root {
-		return refuseToRun("%s holds a checkpoint of size %d with another root than these entries have; they are two histories, so put back the one that was signed, or %s", holder, c.Size, newOrigin)
+		return refuseFork("%s holds a checkpoint of size %d with another root than these entries have; they are two histories, so put back the one that was signed, or %s", holder, c.Size, newOrigin)
 	}
 	return err
 }

@@ -117,11 +117,6 @@ func (m *monkey) step() {
 	m.catchUp()
 }
 
-type trusting struct{}
-
-func (trusting) Beacon(int64, events.BeaconSignature) bool { return true }
-func (trusting) Signature(dice.Signed) bool                { return true }
-
 func (m *monkey) catchUp() {
 	if m.game == nil {
 		return
@@ -131,7 +126,7 @@ func (m *monkey) catchUp() {
 		m.Error(err)
 	}
 	for _, e := range entries {
-		_ = m.game.Apply(e, trusting{}) // the audit is the judge
+		_ = m.game.Apply(e, game.Trusting{}) // the audit is the judge
 		if e.Kind == events.KindReveal || e.Kind == events.KindLapse {
 			m.game = nil
 			return

@@ -29,6 +29,25 @@ func TestAFloodDelaysAnotherLaneByOneQuantum(t *testing.T) {
 	}
 }
 
+func TestABlockWaitsForWakingCallersAndForNobodyElse(t *testing.T) {
+	q := newQueue()
+	for range 100 {
+		if q.more() {
+			t.Fatal("an empty queue has more")
+		}
+		q.waking.Add(1) // as for a caller whom the scheduler has yet to run
+		go q.do("site", 1, func(int) {})
+		if !q.more() {
+			t.Fatal("it did not wait while a caller was waking")
+		}
+		q.waking.Add(-1)
+		q.release(q.take(nil, func() bool { return true }), true)
+		if q.more() || q.waking.Load() != 0 {
+			t.Fatal("it did not wait until the caller had left")
+		}
+	}
+}
+
 func TestBudget(t *testing.T) {
 	b := newBudget(Limits{Queue: 15, Share: 10})
 	for i, step := range []struct {

@@ -162,6 +162,28 @@ func TestAnOldBackupIsRefusedWhileAWitnessKnowsMore(t *testing.T) {
 	w.refused(err, "nothing shows", "did not answer")
 }
 
+func TestTwoHistoriesAreAFaultOfTheLog(t *testing.T) {
+	t.Parallel()
+	w := running(t)
+	old := w.backUp()
+	w.must(w.start())
+	w.seal(`,"scheme":"live"`)
+	other := filepath.Join(w.backUp(), "log")
+	w.putBack(old, "nats", "log", "index", "signed", "acknowledged")
+	w.must(w.start())
+	w.seal(`,"scheme":"correspondence"`)
+
+	for _, stream := range []string{"whole", "lost"} {
+		if w.stop(); stream == "lost" {
+			w.remove("nats")
+		}
+		_, err := w.restore(other)
+		if w.refused(err, "two histories"); events.AsFault(err) == nil {
+			t.Errorf("with the stream %s, this is no fault: %v", stream, err)
+		}
+	}
+}
+
 func TestAnotherDealerKeyIsRefused(t *testing.T) {
 	t.Parallel()
 	w := running(t)

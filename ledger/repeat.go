@@ -79,15 +79,23 @@ var errOthersGame = errors.New("another server's game")
 // If that is all of it, it returns the game as it ends, and the kind of its newest entry.
 func (b *batch) compare(ctx context.Context, h *hold) (g *openGame, newest events.Kind, err error) {
 	first := h.commands[0]
-	if b.commands[first].Kind == events.KindSeal {
-		seal, err := b.archive.Entries(ctx, h.game, 1)
-		return b.replayFor(h, nil, seal, err)
-	}
 	if h.recent != nil {
 		entries, err := b.archive.GameAfter(ctx, h.game, h.recent.Last().I)
 		if _, _, err = b.replayFor(h, h.recent, entries, err); err != nil || b.answers[first] != (events.Answer{}) {
 			return nil, "", err
 		}
+	}
+	// The seal alone answers a seal, and any command for another server's game.
+	seal, err := b.archive.Entries(ctx, h.game, 1)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case len(seal) == 0 || seal[0].Kind != events.KindSeal:
+		return nil, "", archive.ErrUnknownGame
+	case seal[0].Seal.Server != b.server.Name:
+		return nil, "", errOthersGame
+	case b.commands[first].Kind == events.KindSeal:
+		return b.replayFor(h, nil, seal, nil)
 	}
 	if err := b.historians.Acquire(ctx, 1); err != nil {
 		return nil, "", err
@@ -102,9 +110,6 @@ func (b *batch) compare(ctx context.Context, h *hold) (g *openGame, newest event
 func (b *batch) replayFor(h *hold, g *openGame, entries []*events.Entry, err error) (_ *openGame, newest events.Kind, _ error) {
 	if err != nil {
 		return nil, "", err
-	}
-	if g == nil && entries[0].Seal.Server != b.server.Name {
-		return nil, "", errOthersGame
 	}
 	asked := map[step][]int{}
 	for _, i := range h.commands {

@@ -127,7 +127,7 @@ func (r *restoration) aimAt(ctx context.Context, c trust.Checkpoint) error {
 func (r *restoration) streamIsWhole(ctx context.Context) (bool, error) {
 	size, err := r.readStream(ctx, func(e *events.Entry) error {
 		if e.I == r.newest.I && e.Hash != r.newest.Hash {
-			return refuseToRun("the stream and %v differ by entry %d; they are two histories, so %s", r.source, e.I, newOrigin)
+			return refuseFork("the stream and %v differ by entry %d; they are two histories, so %s", r.source, e.I, newOrigin)
 		}
 		return nil
 	})

@@ -21,21 +21,21 @@ const (
 
 // loadUptime returns the uptime as the last writer left it. Where that is lost,
 // no time so far counts as served.
-func (s *sequencer) loadUptime(ctx context.Context) (*uptime, error) {
+func (s *sequencer) loadUptime(ctx context.Context) (*uptimes, error) {
 	saved, err := s.shared.Uptime.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	u := new(uptime)
+	u := new(uptimes)
 	if saved != nil && json.Unmarshal(saved, u) != nil {
-		u = new(uptime)
+		u = new(uptimes)
 	}
-	u.advance(max(s.fill.T, s.time.now()), 0)
+	u.advance(max(s.fill.T, s.time.now()), 0, false)
 	return u, nil
 }
 
 // closeSilentGames ends the games whose ttl has run out.
-func (s *sequencer) closeSilentGames(ctx context.Context, u *uptime) {
+func (s *sequencer) closeSilentGames(ctx context.Context, u *uptimes) {
 	clock, failure := s.config.Clock, s.trouble("saving the ledger's uptime")
 	swept := clock.Elapsed()
 	saved := swept
@@ -45,7 +45,9 @@ func (s *sequencer) closeSilentGames(ctx context.Context, u *uptime) {
 		if swept = now; !serving {
 			served = 0
 		}
-		u.advance(s.time.now(), served.Milliseconds())
+		t := s.time.now()
+		_, noRound := s.time.roundFor(t)
+		u.advance(t, served.Milliseconds(), noRound == nil)
 		if !serving {
 			continue
 		}
@@ -54,10 +56,7 @@ func (s *sequencer) closeSilentGames(ctx context.Context, u *uptime) {
 			failure.note(ctx, s.shared.Uptime.Put(ctx, text))
 			saved = now
 		}
-		s.closeGames(events.EndExpired, func(g *openGame) bool {
-			ttl, since := g.Seal().TTL*1000, g.Last().T
-			return u.Until-since >= ttl && (g.PendingRound() == 0 || s.frozen(g)) && u.servedSince(since) >= ttl
-		})
+		s.closeGames(events.EndExpired, func(g *openGame) bool { return u.silent(g, s.frozen(g)) })
 	}
 }
 

@@ -80,6 +80,28 @@ func TestDowntimeDoesNotCountAsSilence(t *testing.T) {
 	}
 }
 
+func TestAGameThatTheLedgerHoldsUpForDrandIsNotSilent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 100)
+	w.must(w.start())
+	w.drand.away.Store(true)
+	w.awaitWarning("beacon")
+	refused := w.seal(fmt.Sprintf(`,"ttl":120,"commitment":"%v"`, dice.Commit(events.Seed{7})))
+	w.expect("ok unavailable", w.sendAs(site, "%s", bothContribute(refused)))
+	silent := w.seal(`,"ttl":180,"scheme":"live"`)
+	w.log("%s", bothContribute(silent))
+
+	w.awaitKind(silent, events.KindReveal)
+	if e := w.newest(refused); e.Kind != events.KindContribution {
+		t.Fatalf("while its next step was refused, the game got %s", e.Raw)
+	}
+	back := w.clock.True()
+	w.drand.away.Store(false)
+	if served := time.UnixMilli(w.awaitKind(refused, events.KindLapse).T).Sub(back); served < time.Minute {
+		t.Errorf("the game lapsed %v after drand was back", served)
+	}
+}
+
 func TestPlayGoesOnWhileDrandIsAway(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 200)

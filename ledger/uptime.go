@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 	"sort"
+
+	"github.com/rollbook/rollbook/events"
 )
 
 // mostOutages bounds an uptime's size. Past it the two oldest become one, which
@@ -50,4 +52,33 @@ func (u *uptime) servedSince(t int64) int64 {
 		served -= o.To - max(o.From, t)
 	}
 	return served
+}
+
+// uptimes count the time in which the ledger would have taken a game's next step.
+type uptimes struct {
+	Play uptime `json:",inline"`
+	// Draws is for games that await a contribution, which is refused if it would
+	// name a round and the ledger knows of none that is safe.
+	Draws uptime `json:"draws"`
+}
+
+func (u *uptimes) advance(now, served int64, namesRounds bool) {
+	u.Play.advance(now, served)
+	if !namesRounds {
+		served = 0
+	}
+	u.Draws.advance(now, served)
+}
+
+// silent reports whether a game has been silent for its ttl. One that is frozen awaits only its reveal.
+func (u *uptimes) silent(g *openGame, frozen bool) bool {
+	ttl, since, up := g.Seal().TTL*1000, g.Last().T, &u.Play
+	switch next := g.Next(); {
+	case frozen:
+	case next == events.KindAnchor:
+		return false
+	case next == events.KindContribution:
+		up = &u.Draws
+	}
+	return up.Until-since >= ttl && up.servedSince(since) >= ttl
 }

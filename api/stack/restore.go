@@ -27,11 +27,7 @@ type Restored struct {
 // NATS, Replicas, Log and Policy, which defaults to the one that the folder has
 // published, or else to the source's.
 func Restore(ctx context.Context, o Options, source *tiles.Reader, progress func(done, total int64)) (Restored, error) {
-	dir, err := datadir.Open(o.Data)
-	if err != nil {
-		return Restored{}, err
-	}
-	unlock, err := dir.Lock()
+	dir, unlock, err := o.takeFolder()
 	if err != nil {
 		return Restored{}, err
 	}
@@ -52,7 +48,10 @@ func Restore(ctx context.Context, o Options, source *tiles.Reader, progress func
 		}, source, progress)
 	}
 	done, err := restore()
-	if o.NATS.URL == "" && errors.Is(err, ledger.ErrUnloadable) {
+	switch outside := o.NATS.URL != ""; {
+	case outside && err == nil:
+		err = dir.MarkOutside()
+	case !outside && errors.Is(err, ledger.ErrUnloadable):
 		return inEmptyStore(dir.Path("nats"), restore)
 	}
 	return Restored{Restored: done}, err

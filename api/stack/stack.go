@@ -117,11 +117,8 @@ func (s *Stack) prepare(ctx context.Context) (err error) {
 	if o.Replicas > 1 && o.NATS.URL == "" {
 		return fmt.Errorf("--replicas %d needs a cluster: give its URL with --nats", o.Replicas)
 	}
-	if s.Dir, err = datadir.Open(o.Data); err != nil {
-		return err
-	}
-	unlock, err := s.Dir.Lock()
-	if err != nil {
+	var unlock func()
+	if s.Dir, unlock, err = o.takeFolder(); err != nil {
 		return err
 	}
 	s.onClose(unlock)
@@ -140,6 +137,18 @@ func (s *Stack) prepare(ctx context.Context) (err error) {
 	s.URL = s.server.URL()
 	s.onClose(func() { s.server.Close(ended(ctx)) })
 	return s.choosePolicy()
+}
+
+// takeFolder opens and locks the data folder, if the options may be used on it.
+func (o *Options) takeFolder() (_ *datadir.Dir, unlock func(), _ error) {
+	dir, err := datadir.Open(o.Data)
+	if err == nil && o.NATS.URL == "" {
+		err = dir.CheckEmbedded()
+	}
+	if err == nil {
+		unlock, err = dir.Lock()
+	}
+	return dir, unlock, err
 }
 
 func (s *Stack) choosePolicy() (err error) {
@@ -214,6 +223,11 @@ func (s *Stack) openLedger(ctx context.Context) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.Ledger.Close)
+	if !s.broker.Embedded() { // only now, so that a --nats given by mistake leaves no mark
+		if err := s.Dir.MarkOutside(); err != nil {
+			return err
+		}
+	}
 	// Only now, so that a start which the former witnesses have stopped is stopped again.
 	if _, err := s.Dir.SetPolicy(s.Trust.Policy); err != nil {
 		return err

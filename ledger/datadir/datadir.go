@@ -6,6 +6,7 @@
 //	signed          the newest checkpoint that the ledger has signed
 //	acknowledged    how many entries the stream is known to have had
 //	nats/           the embedded stream
+//	outside-nats    is there once the stream has been on an outside NATS
 //	log/            the published log; nothing in it is secret
 //	index/          derived from the log
 //	postgres/       derived from the log

@@ -187,15 +187,29 @@ func TestALostClusterIsRestoredOntoANewOne(t *testing.T) {
 	spare.restore(writer.path("log")).expect(2, "stop every `rollbook serve`")
 	follower.stop()
 	writer.stop()
+	for _, l := range c.ledgers { // the cluster may be going on without it
+		alone := &ledger{w: c.world, data: l.data}
+		alone.refuses("last ran on an outside NATS", "--nats")
+		alone.restore(l.path("log")).expect(2, "last ran on an outside NATS")
+	}
 	c.nats.Close()
 
 	fresh, err := natscluster.Start(t.Context(), natscluster.Config{Root: testenv.Root(t), Dir: t.TempDir(), Program: program("nats-server")})
 	c.must(err)
 	t.Cleanup(fresh.Close)
 	writer.env, follower.env = fresh.Env(), fresh.Env()
-	follower.refuses("damaged", "rollbook restore")
+	follower.refuses("damaged", "stop every", "rollbook restore.* --nats")
 	writer.restore(writer.path("log")).expect(0, "rebuilt")
 	follower.start()
+	writer.start()
+	writer.open(events.SchemeLive, "")
+	c.check()
+
+	follower.stop()
+	writer.stop()
+	c.must(os.Remove(writer.path("outside-nats")))
+	writer.env = nil
+	writer.restore(writer.path("log")).expect(0, "rebuilt")
 	writer.start()
 	writer.open(events.SchemeLive, "")
 	c.check()
