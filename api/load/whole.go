@@ -15,20 +15,24 @@ import (
 	"github.com/rollbook/rollbook/events/dice"
 )
 
-// WholeGames plays sealed games of backgammon to the bear-off, so many at once,
-// through a client that has this secret. Before the timing each game is sealed
-// and opened, and its moves are chosen, which the holder of its seed can do.
-// A latency is that of one roll, move or reveal.
-func WholeGames(ctx context.Context, c *client.Client, secret *client.Secret, games, atOnce int) (Figure, error) {
-	scripts, match := make([]script, games), newMatch()
-	preparing, setUp := errgroup.WithContext(ctx)
-	for k := range scripts {
-		preparing.Go(func() error { return scripts[k].prepare(setUp, c, secret, match, int64(k+1)) })
-	}
-	if err := preparing.Wait(); err != nil {
-		return Figure{}, err
-	}
+// WholeGames are sealed games of backgammon whose moves are chosen to the bear-off.
+type WholeGames struct{ scripts []script }
 
+// Script seals and opens games through a client that has this secret, and chooses
+// their moves, which the holder of their seeds can do.
+func Script(ctx context.Context, c *client.Client, secret *client.Secret, games int) (WholeGames, error) {
+	scripts, match := make([]script, games), newMatch()
+	preparing, ctx := errgroup.WithContext(ctx)
+	for k := range scripts {
+		preparing.Go(func() error { return scripts[k].prepare(ctx, c, secret, match, int64(k+1)) })
+	}
+	return WholeGames{scripts}, preparing.Wait()
+}
+
+// Play plays the games, which it can do once, so many at a time. A latency is that
+// of one roll, move or reveal.
+func (w WholeGames) Play(ctx context.Context, atOnce int) (Figure, error) {
+	scripts := w.scripts
 	var taken atomic.Int64
 	latencies, start := make([][]time.Duration, atOnce), time.Now()
 	playing, ctx := errgroup.WithContext(ctx)
@@ -36,7 +40,7 @@ func WholeGames(ctx context.Context, c *client.Client, secret *client.Secret, ga
 		playing.Go(func() (err error) {
 			ctx, cancel := context.WithCancel(ctx) // one for each, as a server's handlers have
 			defer cancel()
-			for k := taken.Add(1); k <= int64(games) && err == nil; k = taken.Add(1) {
+			for k := taken.Add(1); k <= int64(len(scripts)) && err == nil; k = taken.Add(1) {
 				latencies[i], err = scripts[k-1].play(ctx, latencies[i])
 				scripts[k-1] = script{}
 			}

@@ -98,7 +98,13 @@ func (f *benchFlags) measure(ctx context.Context, c *client.Client, secret *clie
 		{"rolls, 1 in flight", rolls(load.Load{Callers: 1})},
 		{"rolls, 64 in flight", rolls(load.Load{Callers: 64})},
 		{"rolls, 1,024 in flight in 4 arrays", rolls(load.Load{Callers: 4, Array: benchInFlight / 4})},
-		{"whole games with moves", func() (load.Figure, error) { return load.WholeGames(ctx, c, secret, f.games, benchInFlight) }},
+		{"whole games with moves", func() (load.Figure, error) {
+			whole, err := load.Script(ctx, c, secret, f.games)
+			if err != nil {
+				return load.Figure{}, err
+			}
+			return whole.Play(ctx, benchInFlight)
+		}},
 		{fmt.Sprintf("rolls, %g a second offered", f.rate), rolls(load.Load{Callers: 64, Rate: f.rate})},
 	} {
 		fmt.Fprintln(os.Stderr, "measuring", step.name)

@@ -149,11 +149,9 @@ func (s *site) size() int64 {
 // published returns the size of the ledger's checkpoint.
 func (s *site) published() int64 { return must(trust.Peek(s.get(s.url + "/log/checkpoint"))).Size }
 
-// awaitCheckpoint waits for a checkpoint of some size, and returns how long that took.
-func awaitCheckpoint(size int64, published func() int64) time.Duration {
-	start := time.Now()
+// awaitCheckpoint waits for a checkpoint of some size.
+func awaitCheckpoint(size int64, published func() int64) {
 	for published() < size {
 		time.Sleep(2 * time.Millisecond)
 	}
-	return time.Since(start)
 }

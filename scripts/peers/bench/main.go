@@ -49,7 +49,7 @@ func main() {
 	flag.StringVar(&b.binary, "rollbook", "rollbook", "the program to measure")
 	flag.StringVar(&b.dir, "dir", os.TempDir(), "a folder on the disk to measure")
 	flag.Uint64Var(&b.seed, "seed", rand.Uint64(), "of the generated logs (fresh unless given)")
-	flag.DurationVar(&b.duration, "duration", time.Second, "of one load")
+	flag.DurationVar(&b.duration, "duration", 2*time.Second, "of one load")
 	flag.Int64Var(&b.entries, "entries", 1_000_000, "in a large log")
 	flag.IntVar(&b.repeats, "repeats", 3, "of each measurement, whose median counts")
 	flag.Usage = func() {
