@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // A Witness is a cosigner that a policy names.
@@ -82,6 +83,17 @@ func (w Witness) Verify(c Checkpoint, lines []byte) (earliest Cosignature, ok bo
 		}
 	}
 	return earliest, ok
+}
+
+// Confirms reports whether a claim is a true cosignature of c by a witness that p names.
+func (p *Policy) Confirms(c Checkpoint, claim Claim) bool {
+	return p != nil && slices.ContainsFunc(p.witnesses, func(w Witness) bool {
+		if w.key.name != claim.Name {
+			return false
+		}
+		_, ok := w.Verify(c, claim.Line)
+		return ok
+	})
 }
 
 // A Cosigner holds a witness's private key.

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -15,7 +16,10 @@ import (
 // Cut returns the record of a game under checkpoint c, whose tree holds its entries
 // and has these hashes. Of witnessed, the checkpoints of witness entries in the
 // log's order, it takes those that can prove a draw's precedence to somebody.
-func Cut(genesis *events.Entry, entries []*events.Entry, c trust.Checkpoint, hashes tlog.HashReader, witnessed []trust.Checkpoint) (*Record, error) {
+//
+// The witnesses' keys in known, which may be nil, only keep the record small: they
+// show which checkpoints add nothing to another. Its logs and quorum do not count.
+func Cut(genesis *events.Entry, entries []*events.Entry, c trust.Checkpoint, hashes tlog.HashReader, witnessed []trust.Checkpoint, known *trust.Policy) (*Record, error) {
 	if len(entries) == 0 {
 		return nil, errors.New("a record needs a game's seal")
 	}
@@ -34,7 +38,7 @@ func Cut(genesis *events.Entry, entries []*events.Entry, c trust.Checkpoint, has
 		if !namesRound(e) {
 			continue
 		}
-		for _, chosen := range choose(offers, e, &genesis.Genesis.Beacon) {
+		for _, chosen := range choose(offers, e, &genesis.Genesis.Beacon, known) {
 			proof, err := trust.Prove(chosen, e.I, hashes)
 			if err != nil {
 				return nil, err
@@ -48,8 +52,8 @@ func Cut(genesis *events.Entry, entries []*events.Entry, c trust.Checkpoint, has
 	return r, nil
 }
 
-// An offer is a checkpoint with the cosignatures that it claims to have. They are
-// not verified: the reader's policy is not known, and the keys are in it.
+// An offer is a checkpoint with the cosignatures that it claims to have. Any of them
+// may be false, and the reader's policy may have keys that the cutter lacks.
 type offer struct {
 	trust.Checkpoint
 	claims   []trust.Claim
@@ -83,34 +87,71 @@ type cosigner struct {
 // mostChosen bounds the proofs for one draw, whatever a log holds.
 const mostChosen = 8
 
+// A candidate is an offer with the witnesses that were in time for one round.
+type candidate struct {
+	trust.Checkpoint
+	claimed   []cosigner
+	confirmed []cosigner // those of them whose lines verify under known keys
+}
+
+// replaces reports whether c meets every quorum that other could.
+func (c candidate) replaces(other candidate) bool {
+	return within(other.claimed, c.confirmed) || bytes.Equal(c.Note, other.Note)
+}
+
 // choose returns checkpoints that hold a contribution and were cosigned in time
-// for its round. It leaves out one whose timely witnesses all are in another, so
-// that a draw has one proof as a rule, and yet any quorum that was met is shown.
-func choose(offers []offer, named *events.Entry, chain *events.Chain) (chosen []trust.Checkpoint) {
-	var sets [][]cosigner
+// for its round. It leaves out one that another replaces, so that with known keys
+// a draw has one proof as a rule, and yet any quorum that was met is shown.
+func choose(offers []offer, named *events.Entry, chain *events.Chain, known *trust.Policy) (chosen []trust.Checkpoint) {
+	var kept []candidate
 	for _, o := range offers[sort.Search(len(offers), func(i int) bool { return offers[i].Size > named.I }):] {
 		if !inTime(o.earliest, chain, named.Round) {
 			break
 		}
-		var timely []cosigner
-		for _, claim := range o.claims {
-			if inTime(claim.Time, chain, named.Round) {
-				timely = append(timely, cosigner{claim.Name, claim.ID})
-			}
+		timely := slices.DeleteFunc(slices.Clone(o.claims), func(claim trust.Claim) bool { return !inTime(claim.Time, chain, named.Round) })
+		c := candidate{Checkpoint: o.Checkpoint}
+		for _, claim := range timely {
+			c.claimed = append(c.claimed, cosigner{claim.Name, claim.ID})
 		}
-		if timely == nil || slices.ContainsFunc(sets, func(set []cosigner) bool { return within(timely, set) }) {
+		if len(timely) == 0 || slices.ContainsFunc(kept, func(k candidate) bool { return k.replaces(c) }) {
 			continue
 		}
-		for k, set := range slices.Backward(sets) {
-			if within(set, timely) {
-				sets, chosen = slices.Delete(sets, k, k+1), slices.Delete(chosen, k, k+1)
+		for i, claim := range timely {
+			if known.Confirms(o.Checkpoint, claim) {
+				c.confirmed = append(c.confirmed, c.claimed[i])
 			}
 		}
-		if len(sets) < mostChosen {
-			sets, chosen = append(sets, timely), append(chosen, o.Checkpoint)
+		if kept = append(slices.DeleteFunc(kept, c.replaces), c); len(kept) > mostChosen {
+			i := leastNeeded(kept)
+			kept = slices.Delete(kept, i, i+1)
 		}
 	}
+	for _, c := range kept {
+		chosen = append(chosen, c.Checkpoint)
+	}
 	return chosen
+}
+
+// leastNeeded returns the index of the last of the candidates that add least to
+// another. Confirmed witnesses weigh more, so that no claims can crowd them out.
+func leastNeeded(kept []candidate) (least int) {
+	const addsClaimed, addsConfirmed = 1, 2
+	lowest := addsClaimed + addsConfirmed
+	for i, c := range kept {
+		for k, other := range kept {
+			adds := 0
+			if !within(c.claimed, other.claimed) {
+				adds += addsClaimed
+			}
+			if !within(c.confirmed, other.confirmed) {
+				adds += addsConfirmed
+			}
+			if k != i && adds <= lowest {
+				least, lowest = i, adds
+			}
+		}
+	}
+	return least
 }
 
 func within(part, whole []cosigner) bool {

@@ -1,8 +1,11 @@
 package verify
 
 import (
+	"bytes"
 	"crypto/ed25519"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -65,27 +68,53 @@ func TestUnprovenDrawsAgreeWithAPlainList(t *testing.T) {
 
 func TestChoiceOfCheckpoints(t *testing.T) {
 	chain, named := &events.Chain{Genesis: 100, Period: 3}, &events.Entry{Stamp: events.Stamp{I: 10}, Round: 1}
+	witness := func(letter byte) *trust.Cosigner {
+		w, _ := trust.NewCosigner(string(letter), ed25519.NewKeyFromSeed(bytes.Repeat([]byte{letter}, ed25519.SeedSize)))
+		return w
+	}
+	known, err := trust.ParsePolicy(fmt.Appendf(nil, "witness a %s\nwitness b %s\nwitness c %s\nquorum none", witness('a').Key(), witness('b').Key(), witness('c').Key()))
+	if err != nil {
+		t.Fatal(err)
+	}
 	// A letter is a witness that cosigned in time, and a capital one that was a second late.
+	// The lines after a ! are false.
 	cosigned := func(size int64, by string) trust.Checkpoint {
-		c := trust.Checkpoint{Size: size}
+		c, signed := trust.Checkpoint{Size: size}, trust.Checkpoint{Size: size}
 		for _, letter := range []byte(by) {
-			w, _ := trust.NewCosigner(string(letter|0x20), ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
-			c = c.With(w.Cosign(c, 99-int64(letter&0x20>>5)))
+			if letter == '!' {
+				signed.Size++
+				continue
+			}
+			c = c.With(witness(letter|0x20).Cosign(signed, 99-int64(letter&0x20>>5)))
 		}
 		return c
+	}
+	// row offers checkpoints of the sizes from 11 on.
+	row := func(all string) (offered []trust.Checkpoint) {
+		for i, by := range strings.Fields(all) {
+			offered = append(offered, cosigned(11+int64(i), by))
+		}
+		return offered
 	}
 	for name, c := range map[string]struct {
 		offered []trust.Checkpoint
 		want    []int64
 	}{
-		"the first that holds it":    {[]trust.Checkpoint{cosigned(10, "ab"), cosigned(11, "ab"), cosigned(12, "ab")}, []int64{11}},
-		"one with more witnesses":    {[]trust.Checkpoint{cosigned(11, "a"), cosigned(12, "ab"), cosigned(13, "ABC")}, []int64{12}},
-		"two for two quorums":        {[]trust.Checkpoint{cosigned(11, "abC"), cosigned(12, "bc")}, []int64{11, 12}},
-		"one behind late ones":       {[]trust.Checkpoint{cosigned(13, "a"), cosigned(10, "ab"), cosigned(11, "AB"), cosigned(12, "")}, []int64{13}},
-		"none that is late or later": {[]trust.Checkpoint{cosigned(11, "AB"), cosigned(12, ""), cosigned(99, "ab")}, nil},
+		"the first that holds it":                   {[]trust.Checkpoint{cosigned(10, "ab"), cosigned(11, "ab"), cosigned(12, "ab")}, []int64{11}},
+		"one with more witnesses":                   {[]trust.Checkpoint{cosigned(11, "a"), cosigned(12, "ab"), cosigned(13, "ABC")}, []int64{12}},
+		"two for two quorums":                       {[]trust.Checkpoint{cosigned(11, "abC"), cosigned(12, "bc")}, []int64{11, 12}},
+		"one behind late ones":                      {[]trust.Checkpoint{cosigned(13, "a"), cosigned(10, "ab"), cosigned(11, "AB"), cosigned(12, "")}, []int64{13}},
+		"none that is late or later":                {[]trust.Checkpoint{cosigned(11, "AB"), cosigned(12, ""), cosigned(99, "ab")}, nil},
+		"a true line after a false one":             {row("a!b ab"), []int64{12}},
+		"a false line after a true one":             {row("ab a!b"), []int64{11}},
+		"a true line beside more false ones":        {row("a b!a"), []int64{11, 12}},
+		"a false line in time, and a true one late": {row("aB!b ab"), []int64{12}},
+		"all of an unknown witness":                 {row("x x"), []int64{11, 12}},
+		"a new witness after many unknown ones":     {row("x x x x x x x x x xy"), []int64{11, 12, 13, 14, 15, 16, 17, 20}},
+		"true lines after many false ones":          {row("!abd !abe !abf !abg !abh !abi !abj !abk ab"), []int64{11, 12, 13, 14, 15, 16, 17, 19}},
 	} {
 		var got []int64
-		for _, chosen := range choose(offersOf(c.offered, 50), named, chain) {
+		for _, chosen := range choose(offersOf(c.offered, 50), named, chain, known) {
 			got = append(got, chosen.Size)
 		}
 		if !slices.Equal(got, c.want) {

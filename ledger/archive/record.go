@@ -51,7 +51,14 @@ func (a *Archive) Record(ctx context.Context, id int64) (*verify.Record, error) 
 	if err != nil {
 		return nil, err
 	}
-	return verify.Cut(a.Genesis(), entries, c, a.Tree().Hashes(ctx), witnessed)
+	var known *trust.Policy
+	if len(witnessed) > 1 {
+		// Without the policy the record is only longer.
+		if text, err := a.Tree().Policy(ctx); err == nil {
+			known, _ = trust.ParsePolicy(text)
+		}
+	}
+	return verify.Cut(a.Genesis(), entries, c, a.Tree().Hashes(ctx), witnessed, known)
 }
 
 // covering returns the best checkpoint that can soon be had for an entry.

@@ -49,7 +49,14 @@ func Record(ctx context.Context, reader *tiles.Reader, id int64, progress func(d
 	if err := s.run(ctx, reader, tree, progress); err != nil {
 		return nil, err
 	}
-	return verify.Cut(genesis, s.entries, c, tree.Hashes(ctx), s.witnessed)
+	var known *trust.Policy
+	if len(s.witnessed) > 1 {
+		// Without the policy the record is only longer.
+		if text, err := reader.Policy(ctx); err == nil {
+			known, _ = trust.ParsePolicy(text)
+		}
+	}
+	return verify.Cut(genesis, s.entries, c, tree.Hashes(ctx), s.witnessed, known)
 }
 
 // A search gathers a game's entries, and the checkpoints that may show their precedence.
