@@ -23,8 +23,12 @@ const (
 )
 
 // Record cuts a game's record from a log, under its newest checkpoint. With no index
-// to ask, it reads the log from the game's seal to just past its reveal. It judges
-// nothing: that is for [verify.Check]. Progress may be nil.
+// to ask, it reads the log from the game's seal to just past its reveal. The verdict
+// is for [verify.Check] to give. Progress may be nil.
+//
+// The error wraps [verify.ErrUpgraded] if the game is sealed after an upgrade, or is
+// unrevealed at one and has not failed. An upgrade before the seal is seen only in
+// the log's first bundle and in the seal's own.
 func Record(ctx context.Context, reader *tiles.Reader, id int64, progress func(done, total int64)) (*verify.Record, error) {
 	note, err := reader.Checkpoint(ctx)
 	if err != nil {
@@ -42,10 +46,10 @@ func Record(ctx context.Context, reader *tiles.Reader, id int64, progress func(d
 		return nil, fmt.Errorf("there is no game %d, since the log ends with entry %d; %w", id, c.Size-1, ErrUnknownGame)
 	}
 	tree := reader.Tree(c.Tree())
-	if _, err := tree.Entries(ctx, []int64{0}); err != nil {
+	if err := checkStart(ctx, reader, tree, id); err != nil {
 		return nil, err
 	}
-	s := search{id: id, log: judge.Log(), chain: &genesis.Genesis.Beacon}
+	s := search{id: id, judge: judge, chain: &genesis.Genesis.Beacon}
 	if err := s.run(ctx, reader, tree, progress); err != nil {
 		return nil, err
 	}
@@ -59,10 +63,38 @@ func Record(ctx context.Context, reader *tiles.Reader, id int64, progress func(d
 	return verify.Cut(genesis, s.entries, c, tree.Hashes(ctx), s.witnessed, known)
 }
 
+// checkStart proves the genesis, and looks in its bundle for an upgrade before a game.
+// Damage to the bundle's other entries is not the game's concern.
+func checkStart(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree, id int64) error {
+	bundle, err := reader.Bundle(ctx, 0, tree.Head().N)
+	if err != nil {
+		return err
+	}
+	wanted := []int64{0}
+	var e events.Entry
+	for i := int64(1); i < min(id, int64(len(bundle))) && len(wanted) == 1; i++ {
+		if e.Parse(bundle[i]) == nil && e.Kind == events.KindUpgrade {
+			wanted = append(wanted, i)
+		}
+	}
+	proven, err := tree.Entries(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	if last := proven[len(proven)-1]; last.Kind == events.KindUpgrade {
+		return upgraded(id, last)
+	}
+	return nil
+}
+
+func upgraded(id int64, upgrade *events.Entry) error {
+	return fmt.Errorf("game %d: from entry %d on the log follows version %d of the protocol; %w", id, upgrade.I, upgrade.Version, verify.ErrUpgraded)
+}
+
 // A search gathers a game's entries, and the checkpoints that may show their precedence.
 type search struct {
 	id    int64
-	log   *trust.Log
+	judge *verify.Judge
 	chain *events.Chain
 
 	entries   []*events.Entry
@@ -73,7 +105,7 @@ type search struct {
 }
 
 func (s *search) run(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree, progress func(done, total int64)) error {
-	for batch, err := range new(spare).batches(ctx, reader, tree, s.id) {
+	for batch, err := range new(spare).batches(ctx, reader, tree, s.id-s.id%tiles.Width) {
 		if err != nil {
 			if s.reveal != nil && events.AsFault(err) != nil {
 				return nil // a fault past the game is not the game's concern
@@ -86,7 +118,7 @@ func (s *search) run(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree
 			}
 		}
 		if progress != nil {
-			progress(batch[len(batch)-1].I+1-s.id, tree.Head().N-s.id)
+			progress(max(batch[len(batch)-1].I+1-s.id, 0), tree.Head().N-s.id)
 		}
 	}
 	return nil
@@ -95,6 +127,10 @@ func (s *search) run(ctx context.Context, reader *tiles.Reader, tree *tiles.Tree
 func (s *search) take(e *events.Entry) error {
 	id, ofGame := e.GameID()
 	switch {
+	case e.I < s.id:
+		if e.Kind == events.KindUpgrade {
+			return upgraded(s.id, e)
+		}
 	case len(s.entries) == 0 && (e.Kind != events.KindSeal || id != s.id):
 		what := "the log's " + string(e.Kind) + " entry"
 		if ofGame {
@@ -102,9 +138,13 @@ func (s *search) take(e *events.Entry) error {
 		}
 		return fmt.Errorf("there is no game %d, since that entry is %s; %w", s.id, what, ErrUnknownGame)
 	case e.Kind == events.KindUpgrade:
+		// A fault stands whatever follows, so an upgrade must not hide its evidence.
+		if s.reveal == nil && s.judge.Game(s.entries).Verdict != verify.Failed {
+			return upgraded(s.id, e)
+		}
 		s.done = true
 	case e.Kind == events.KindWitness && s.mayBeTimely(e.Checkpoint):
-		if c, err := s.log.Open(e.Checkpoint); err == nil {
+		if c, err := s.judge.Log().Open(e.Checkpoint); err == nil {
 			s.witnessed = append(s.witnessed, c)
 		}
 	case s.reveal != nil:
