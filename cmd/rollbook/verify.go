@@ -32,7 +32,10 @@ is right. A file needs no network. The name - reads standard input.
 
 The exit status is 0 if the game is verified, 1 if it has failed or differs from
 --mat, 2 if the record cannot be read, and 3 if the game is open, withheld,
-unproven or below the required grade.`,
+unproven or below the required grade.
+
+With --json, end is null unless the record shows a reveal, and game is null too
+if the record is not a true copy.`,
 		Example: `  rollbook verify game-41.json
   rollbook verify game-41.json --mat my-match.mat
   rollbook verify https://dice.example/v1/games/41/record --policy dice.policy --require proven`,

@@ -105,23 +105,27 @@ func countSteps(entries []*events.Entry) Steps {
 	return s
 }
 
-// ResultJSON holds the keys that `rollbook verify --json` prints.
+// ResultJSON holds the keys that `rollbook verify --json` prints. Game is null
+// for a fault of the copy, and End is null unless the record shows a reveal.
 type ResultJSON struct {
 	Verdict Verdict `json:"verdict"`
-	Game    *int64  `json:"game,omitzero"`
+	Game    *int64  `json:"game"`
 	FaultJSON
-	End    events.End `json:"end,omitzero"`
-	Late   bool       `json:"late,omitzero"`
-	Grade  Grade      `json:"precedence"`
-	Pinned bool       `json:"pinned"`
-	Key    string     `json:"key,omitzero"`
+	End    *events.End `json:"end"`
+	Late   bool        `json:"late,omitzero"`
+	Grade  Grade       `json:"precedence"`
+	Pinned bool        `json:"pinned"`
+	Key    string      `json:"key,omitzero"`
 }
 
 // JSON returns r's keys.
 func (r Result) JSON() ResultJSON {
 	keys := ResultJSON{Verdict: r.Verdict, FaultJSON: NewFaultJSON(r.Fault), Grade: r.Grade, Pinned: r.Pinned, Key: r.Key}
 	if g := r.Game; g != nil {
-		keys.Game, keys.End, keys.Late = &g.ID, g.End, g.Late
+		keys.Game, keys.Late = &g.ID, g.Late
+		if g.End != "" {
+			keys.End = &g.End
+		}
 	}
 	return keys
 }
