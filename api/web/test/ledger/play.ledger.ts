@@ -138,6 +138,17 @@ test("relay lets a player speak only for their own seat and game, and takes a re
   await game.reveal({ end: "abort" });
 });
 
+test("relay refuses the opponent's roll in a game that is behind the log", async () => {
+  const game = await client.seal({ match: "behind", number: 1, scheme: "live", first: 0, players, ttl });
+  const behind = await client.resume(game.id);
+  while (game.state.n < 2 || game.state.next !== "roll") await step(game);
+  const roll = { kind: "roll", game: game.id, n: 2 };
+  assert.equal(behind.state.n, 1);
+  await assert.rejects(behind.relay(0, roll), { code: "forbidden" });
+  assert.equal((await behind.relay(1, roll)).kind, "roll");
+  await game.reveal({ end: "abort" });
+});
+
 test("feeds go on live, end with their game or their signal, and show the pseudonym", async () => {
   const game = await client.seal({ match: "feed", number: 1, scheme: "live", players, ttl, keys: ["", ""] });
   const stop = new AbortController();
