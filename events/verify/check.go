@@ -101,11 +101,15 @@ func (c *copied) salvage(raw []byte) {
 	}
 	_ = json.Unmarshal(raw, &loose) // raw is an object, and any value will do
 	c.Entry = events.Entry{Hash: events.LeafHash(raw)}
-	if json.Unmarshal(loose.I, &c.I) != nil || c.I < 0 {
+	// Unmarshal alone would read null as zero.
+	if loose.I.Kind() != '0' || json.Unmarshal(loose.I, &c.I) != nil || c.I < 0 || c.I > events.MaxInt {
 		c.I = events.NoEntry
 	}
-	c.linked = json.Unmarshal(loose.Last, &c.Last) == nil
+	c.linked = loose.Last.Kind() == '"' && json.Unmarshal(loose.Last, &c.Last) == nil
 }
+
+// hashed is false for what could not be respelled. No proof or last may match that, not even one of zeros.
+func (c *copied) hashed() bool { return c.Hash != events.Hash{} }
 
 func (c *copied) parsed() (*events.Entry, *events.Fault) {
 	if c.err != nil {
@@ -116,7 +120,7 @@ func (c *copied) parsed() (*events.Entry, *events.Fault) {
 
 // explain adds to the fault of an entry that is not the logged one what is visibly wrong with it.
 func (c *copied) explain(fault *events.Fault) *events.Fault {
-	if c.err != nil && c.Hash != (events.Hash{}) {
+	if c.err != nil && c.hashed() {
 		fault.Cause = fmt.Sprintf("a tool changed that entry, which is no longer valid (%v)", c.err)
 	}
 	return fault
@@ -142,7 +146,7 @@ func (r *Record) checkGenesis(t trust.Trust) (*Judge, trust.Checkpoint, *events.
 		return nil, none, under("genesis_proof", err)
 	}
 	c := respell(r.Genesis)
-	if proof.Index != 0 || !proof.Holds(c.Hash) {
+	if proof.Index != 0 || !c.hashed() || !proof.Holds(c.Hash) {
 		return nil, none, c.explain(notACopy("genesis_proof does not prove this genesis to be entry 0"))
 	}
 	first, fault := c.parsed()
@@ -187,10 +191,10 @@ func (r *Record) checkEntries(j *Judge, head trust.Checkpoint) ([]*copied, trust
 		c := respell(object)
 		copies[i] = c
 		if i == len(copies)-1 {
-			if !proof.Holds(c.Hash) || c.I != proof.Index && c.I != events.NoEntry {
+			if !c.hashed() || !proof.Holds(c.Hash) || c.I != proof.Index && c.I != events.NoEntry {
 				return nil, head, c.explain(notACopy("proof is of entry %d of the log, and the record's last entry is not that one", proof.Index))
 			}
-		} else if next := copies[i+1]; !next.linked || next.Last != c.Hash {
+		} else if next := copies[i+1]; !c.hashed() || !next.linked || next.Last != c.Hash {
 			return nil, head, c.explain(notACopy("in entries, item %d does not have the hash of item %d as its last", i+2, i+1))
 		}
 	}

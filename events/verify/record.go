@@ -126,6 +126,9 @@ func recordFields(text []byte) (map[string]jsontext.Value, error) {
 
 func (r *Record) fill(fields map[string]jsontext.Value) (err error) {
 	*r = Record{Genesis: fields["genesis"]}
+	if r.Genesis.Kind() != '{' {
+		return errors.New("genesis must be an object")
+	}
 	if !readText(fields["genesis_proof"], &r.GenesisProof) || !readText(fields["proof"], &r.Proof) {
 		return errors.New("genesis_proof and proof must be strings")
 	}

@@ -74,6 +74,8 @@ func TestTextThatIsNoRecord(t *testing.T) {
 		{replaced(t, text, "rollbook/v1", "rollbook/v2"), `"rollbook/v2 record"`},
 		{replaced(t, text, `"precedence"`, `"other"`), "lacks its key precedence"},
 		{replaced(t, text, `"proof":`, `"proof":null,"other":`), "lacks its key proof"},
+		{replaced(t, text, `"genesis":`, `"genesis":5,"other":`), "genesis must be an object"},
+		{replaced(t, text, `"genesis":`, `"genesis":[],"other":`), "genesis must be an object"},
 		{replaced(t, text, `"proof":`, `"proof":1,"other":`), "must be strings"},
 		{replaced(t, text, `"precedence":`, `"precedence":[null],"other":`), "must be a string"},
 		{replaced(t, text, `"entries":`, `"entries":[],"entries":`), "comes twice"},
@@ -94,13 +96,13 @@ func TestTextThatIsNoRecord(t *testing.T) {
 func TestOddEntriesAreTheCopysFault(t *testing.T) {
 	text, trusted := conformance("sealed")
 	for name, edited := range map[string]string{
-		"no entries":        replaced(t, text, `"entries":`, `"entries":[],"other":`),
-		"a number":          replaced(t, text, `"entries":[`, `"entries":[7,`),
-		"null":              replaced(t, text, `"entries":[`, `"entries":[null,`),
-		"dice given twice":  replaced(t, text, `"dice":[`, `"dice":[6,6],"dice":[`),
-		"another key":       replaced(t, text, `"dice":[`, `"note":"","dice":[`),
-		"deep objects":      replaced(t, text, `"dice":[`, `"note":`+strings.Repeat(`{"b":1,"a":`, 5000)+"1"+strings.Repeat("}", 5000)+`,"dice":[`),
-		"genesis is a list": replaced(t, text, `"genesis":`, `"genesis":[],"other":`),
+		"no entries":       replaced(t, text, `"entries":`, `"entries":[],"other":`),
+		"a number":         replaced(t, text, `"entries":[`, `"entries":[7,`),
+		"null":             replaced(t, text, `"entries":[`, `"entries":[null,`),
+		"dice given twice": replaced(t, text, `"dice":[`, `"dice":[6,6],"dice":[`),
+		"another key":      replaced(t, text, `"dice":[`, `"note":"","dice":[`),
+		"deep objects":     replaced(t, text, `"dice":[`, `"note":`+strings.Repeat(`{"b":1,"a":`, 5000)+"1"+strings.Repeat("}", 5000)+`,"dice":[`),
+		"an empty genesis": replaced(t, text, `"genesis":`, `"genesis":{},"other":`),
 	} {
 		r := verify.Check(must(verify.ParseRecord([]byte(edited))), trusted)
 		if r.Verdict != verify.Failed || r.Fault.Code != events.CodeProof || r.Game != nil || !strings.Contains(r.Explain(), "blames nobody") {

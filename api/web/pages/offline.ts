@@ -19,7 +19,7 @@ const report = new Report();
 const chainInput = find("#chain", HTMLInputElement);
 const about = find("#about", HTMLElement);
 
-const textOf = async (file: Blob) => decodeText(new Uint8Array(await file.arrayBuffer()));
+const bytesOf = async (file: Blob) => new Uint8Array(await file.arrayBuffer());
 
 /** A file that is picked, dropped or pasted. The way that was used last counts. */
 class Source {
@@ -51,13 +51,13 @@ class Source {
     recheck();
   }
 
-  /** Its text, or nothing if none was given. */
-  async read(): Promise<string | undefined> {
+  /** The file's bytes, the pasted text, or nothing if neither was given. */
+  async read(): Promise<string | Uint8Array | undefined> {
     const file = this.#picker.files?.[0];
     if (file === undefined) return this.#area.value.trim() || undefined;
     if (file.size > MAX_RECORD_SIZE)
       throw new Unreadable(this.name, `it has over ${MAX_RECORD_SIZE >> 20} MiB`);
-    return textOf(file).catch(() => {
+    return bytesOf(file).catch(() => {
       throw new Unreadable(this.name, "the file cannot be opened; pick it again");
     });
   }
@@ -68,7 +68,7 @@ const policy = new Source("policy");
 
 /** Tells a dropped policy from a record by its first line. A folder counts as a record, and cannot be opened. */
 async function sourceOf(file: File): Promise<Source> {
-  const start = await textOf(file.slice(0, 4096)).catch(() => "");
+  const start = await bytesOf(file.slice(0, 4096)).then(decodeText, () => "");
   return /^\s*(#|(log|witness|quorum)\s)/.test(start) ? policy : record;
 }
 
@@ -79,8 +79,8 @@ async function readTrust(): Promise<Trust> {
     .filter(Boolean);
   const wrong = chains.find((chain) => !/^[0-9a-f]{64}$/.test(chain));
   if (wrong !== undefined) throw new Unreadable("chain", wrong.slice(0, 200));
-  const text = await policy.read();
-  return { chains, policy: text === undefined ? undefined : await parsePolicy(text) };
+  const file = await policy.read();
+  return { chains, policy: file === undefined ? undefined : await parsePolicy(file) };
 }
 
 /** Says which game a record is of, as the server does on a game's own page. */
@@ -117,9 +117,9 @@ let checking = Promise.resolve();
 
 async function check(isNewest: () => boolean): Promise<void> {
   if (!hasWebCrypto()) return report.excuse("insecure");
-  const [text, trust] = await Promise.all([record.read(), readTrust()]);
-  if (text === undefined) return report.clear(own("offline.waiting"), own("offline.waiting.why"));
-  const result = await verify(parseRecord(text), trust);
+  const [file, trust] = await Promise.all([record.read(), readTrust()]);
+  if (file === undefined) return report.clear(own("offline.waiting"), own("offline.waiting.why"));
+  const result = await verify(parseRecord(file), trust);
   if (!isNewest()) return;
   const { copy, doubts } = result;
   const untrusted =

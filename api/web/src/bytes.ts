@@ -35,8 +35,11 @@ export function unbase64(text: string): Bytes | undefined {
   }
 }
 
+/** The encoding of a file that starts with a byte order mark of UTF-16. */
+export const utf16Of = (file: Uint8Array): string | undefined =>
+  ({ fffe: "utf-16le", feff: "utf-16be" })[hex(file.subarray(0, 2))];
+
 /** The text of a file, which is UTF-8 unless a byte order mark says UTF-16. */
 export function decodeText(file: Uint8Array): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[hex(file.subarray(0, 2))];
-  return new TextDecoder(encoding).decode(file);
+  return new TextDecoder(utf16Of(file)).decode(file);
 }

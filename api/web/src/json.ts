@@ -4,16 +4,18 @@ export type Fields = { readonly [key: string]: unknown };
 export const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-const MAX_DEPTH = 100;
+/** As in Go. Whatever walks a parsed value must do so without recursion. */
+const MAX_DEPTH = 10_000;
 
 /** The name under which {@link parseJson} keeps a key's second value. No entry has such a key. */
-export const repeated = (key: string): string => `${key} (repeated)`;
+const repeated = (key: string): string => `${key} (repeated)`;
 
 /**
  * Parses JSON, and keeps both values of a key that comes twice in one object. `JSON.parse` alone
  * drops the first, which is the one that a person sees, so an edited copy could pass for a true one.
+ * `onRepeat` is told each key that the outermost object repeats.
  */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, onRepeat?: (key: string) => void): unknown {
   const value: unknown = JSON.parse(text);
   const open: Set<string>[] = [];
   let renamed = "";
@@ -31,6 +33,7 @@ export function parseJson(text: string): unknown {
       if (open.at(-1)?.has(key)) {
         renamed += text.slice(copied, start) + JSON.stringify(repeated(key));
         copied = end;
+        if (open.length === 1) onRepeat?.(key);
       }
       open.at(-1)?.add(key);
     } else if (c === "{" || c === "[") {

@@ -20,7 +20,7 @@ export interface NoteKey {
 
 /** Reads a verifier key. Returns nothing unless it is of that role, valid, and has its true id. */
 export async function parseKey(vkey: string, role: keyof typeof KEY_TYPE): Promise<NoteKey | undefined> {
-  const [, name, id, encoded] = /^([^\p{White_Space}+]+)\+([0-9a-f]{8})\+(.+)$/u.exec(vkey) ?? [];
+  const [, name, id, encoded] = /^([^\p{White_Space}\p{Cs}+]+)\+([0-9a-f]{8})\+(.+)$/u.exec(vkey) ?? [];
   const typed = unbase64(encoded ?? "");
   if (!name || !id || typed?.[0] !== KEY_TYPE[role]) return undefined;
   const key = typed.slice(1);

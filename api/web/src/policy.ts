@@ -1,6 +1,6 @@
 // Whose signatures a verifier asks for: c2sp.org/tlog-policy.
 
-import { hex } from "./bytes.js";
+import { decodeText, hex, utf16Of } from "./bytes.js";
 import { Unreadable } from "./fault.js";
 import { type Checkpoint, cosignedAt, type KEY_TYPE, type NoteKey, parseKey } from "./note.js";
 
@@ -79,19 +79,45 @@ class Reader {
   }
 }
 
-/** Reads a policy, as any editor saves it. Throws {@link Unreadable} if it is not valid. */
-export async function parsePolicy(text: string): Promise<Policy> {
-  if (text.length > MAX_SIZE) throw new Unreadable("policy", `it has over ${MAX_SIZE >> 20} MiB`);
+/**
+ * Names are opaque bytes, and decoding would make one name of all that are not UTF-8. So in such a word
+ * each byte past ASCII becomes a lone surrogate, which no UTF-8 decodes to.
+ */
+function decodePolicy(file: Uint8Array): string {
+  if (utf16Of(file)) return decodeText(file);
+  const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+  const bytes = Array.from(file, (byte) => String.fromCharCode(byte)).join("");
+  return bytes.replace(/^\xef\xbb\xbf/, "").replace(/[!-\xff]+/g, (word) => {
+    try {
+      return strict.decode(Uint8Array.from(word, (c) => c.charCodeAt(0)));
+    } catch {
+      return word.replace(/[\x80-\xff]/g, (c) => String.fromCharCode(0xdc00 + c.charCodeAt(0)));
+    }
+  });
+}
+
+/** Whether decoding has put U+FFFD for bytes of a name in a line. A URL or a comment may lose them. */
+const hasLostName = ([keyword, ...rest]: string[]): boolean =>
+  keyword !== "log" &&
+  rest.slice(0, keyword === "witness" ? 1 : undefined).some((name) => name.includes("\uFFFD"));
+
+/**
+ * Reads a policy, as any editor saves it, from its text or from the bytes of its file.
+ * Throws {@link Unreadable} if it is not valid.
+ */
+export async function parsePolicy(file: string | Uint8Array): Promise<Policy> {
+  if (file.length > MAX_SIZE) throw new Unreadable("policy", `it has over ${MAX_SIZE >> 20} MiB`);
+  const text = typeof file === "string" ? file.replace(/^\uFEFF/, "") : decodePolicy(file);
   const reader = new Reader();
-  for (const [at, line] of text
-    .replace(/^\uFEFF/, "")
-    .split(/\r?\n/)
-    .entries()) {
+  for (const [at, line] of text.split(/\r?\n/).entries()) {
     const words = line.split(/[ \t]+/).filter(Boolean);
     try {
       if ([...line].some((c) => (c < " " && c !== "\t") || c === "\x7f"))
         throw new SyntaxError("a control character");
-      if (words[0] !== undefined && !words[0].startsWith("#")) await reader.line(words);
+      if (words[0] === undefined || words[0].startsWith("#")) continue;
+      if (typeof file === "string" && hasLostName(words))
+        throw new SyntaxError("a name is not UTF-8, and lost bytes as text; save the policy as UTF-8");
+      await reader.line(words);
     } catch (error) {
       throw error instanceof SyntaxError
         ? new Unreadable("policy", `line ${at + 1}: ${error.message}`)

@@ -4,10 +4,10 @@ import { Beacons } from "./beacon.js";
 import { decodeText } from "./bytes.js";
 import type { Entry, Genesis } from "./entry.js";
 import { Fault, Unreadable } from "./fault.js";
-import { isObject, parseJson, repeated } from "./json.js";
+import { type Fields, isObject, parseJson } from "./json.js";
 import { type Checkpoint, checkSigned, type NoteKey, parseKey } from "./note.js";
 import { includes, type Proof, parseProof } from "./proof.js";
-import { entryOf, type Leaf, leafOf } from "./spelling.js";
+import { entryOf, indexOf, type Leaf, leafOf } from "./spelling.js";
 
 const FORMAT = "rollbook/v1 record";
 
@@ -18,7 +18,7 @@ const MAX_ITEMS = 100_000;
 /** A record of the right shape. Nothing in it is checked yet. */
 export interface GameRecord {
   readonly format: typeof FORMAT;
-  readonly genesis: unknown;
+  readonly genesis: Fields;
   readonly genesis_proof: string;
   readonly entries: readonly unknown[];
   readonly proof: string;
@@ -30,7 +30,7 @@ const isList = (value: unknown): value is unknown[] => Array.isArray(value) && v
 
 const SHAPE: { readonly [key: string]: (value: unknown) => boolean } = {
   format: isText,
-  genesis: (value) => value !== undefined && value !== null,
+  genesis: isObject,
   genesis_proof: isText,
   entries: isList,
   proof: isText,
@@ -42,8 +42,10 @@ export function parseRecord(file: string | Uint8Array): GameRecord {
   if (file.length > MAX_RECORD_SIZE)
     throw new Unreadable("record", `it has over ${MAX_RECORD_SIZE >> 20} MiB`);
   let value: unknown;
+  const repeated = new Set<string>();
   try {
-    value = parseJson(typeof file === "string" ? file.replace(/^\uFEFF/, "") : decodeText(file));
+    const text = typeof file === "string" ? file.replace(/^\uFEFF/, "") : decodeText(file);
+    value = parseJson(text, (key) => repeated.add(key));
   } catch (error) {
     throw error instanceof SyntaxError ? new Unreadable("record", `it is not JSON: ${error.message}`) : error;
   }
@@ -52,7 +54,7 @@ export function parseRecord(file: string | Uint8Array): GameRecord {
   for (const [key, suits] of Object.entries(SHAPE)) {
     if (!suits(value[key]))
       throw new Unreadable("record", `its ${key} is missing, too long or of the wrong type`);
-    if (repeated(key) in value) throw new Unreadable("record", `the key ${key} comes twice`);
+    if (repeated.has(key)) throw new Unreadable("record", `the key ${key} comes twice`);
   }
   return value as unknown as GameRecord;
 }
@@ -85,50 +87,80 @@ export interface Copy {
   readonly precedence: readonly Proof[];
 }
 
-const untrue = (detail: string, entry?: number) => new Fault("proof", entry, detail);
+/** A fault of the copy names no entry of the log, since none is at fault. */
+const untrue = (detail: string) => new Fault("proof", undefined, detail);
 
-async function checkProof(proof: Proof, leaf: Leaf | undefined): Promise<void> {
-  if (leaf === undefined || !(await includes(proof, leaf.hash))) {
-    throw untrue("this copy of it is not the one that its proof is of", proof.index);
-  }
+/** A log whose genesis a record has proven, with the checkpoint of that proof. */
+export interface Head {
+  readonly log: Log;
+  readonly checkpoint: Checkpoint;
 }
 
-function checkLinks(leaves: readonly Leaf[]): void {
-  const at = leaves.findIndex(({ fields }, at) => at > 0 && fields.last !== leaves[at - 1]?.hash);
-  if (at > 0)
-    throw untrue(`item ${at + 1} of its entries does not follow item ${at}: one was changed or cut out`);
+/** Throws a fault of the log unless a record's genesis is entry 0 of a tree that its own key has signed. */
+export async function checkGenesis(record: GameRecord): Promise<Head> {
+  const proof = parseProof(record.genesis_proof);
+  const leaf = await leafOf(record.genesis);
+  if (proof.index !== 0 || !(await includes(proof, leaf.hash)))
+    throw untrue("its genesis_proof does not prove this genesis to be entry 0");
+  const log = await openLog(entryOf(leaf));
+  await checkSigned(proof.checkpoint, log.key);
+  return { log, checkpoint: proof.checkpoint };
+}
+
+async function openProof(text: string, log: Log): Promise<Proof> {
+  const proof = parseProof(text);
+  await checkSigned(proof.checkpoint, log.key);
+  return proof;
+}
+
+/** Binds the last item by its proof, and each other by the `last` of the one after it. */
+async function checkLeaves(items: readonly unknown[], proof: Proof): Promise<[Leaf, ...Leaf[]]> {
+  if (!items.every(isObject)) throw untrue("one of its entries is not an object");
+  const [first, ...rest] = await Promise.all(items.map(leafOf));
+  if (first === undefined) throw untrue("it has no entries");
+  const last = rest.at(-1) ?? first;
+  if (!(await includes(proof, last.hash)) || (indexOf(last.fields) ?? proof.index) !== proof.index)
+    throw untrue(`its proof is of entry ${proof.index} of the log, and its last entry is not that one`);
+  const at = rest.findIndex(({ fields }, at) => fields.last !== (rest[at - 1] ?? first).hash);
+  if (at >= 0)
+    throw untrue(`item ${at + 2} of its entries does not follow item ${at + 1}: one was changed or cut out`);
+  return [first, ...rest];
+}
+
+async function checkPrecedence(
+  texts: readonly string[],
+  entries: readonly Entry[],
+  log: Log,
+): Promise<Proof[]> {
+  const naming = entries.filter((entry) => entry.kind === "contribution" && entry.round !== undefined);
+  const hashes = new Map(naming.map(({ i, hash }) => [i, hash]));
+  const checked = await Promise.allSettled(
+    texts.map(async (text, at) => {
+      const proof = await openProof(text, log);
+      const hash = hashes.get(proof.index);
+      if (hash !== undefined && (await includes(proof, hash))) return proof;
+      throw untrue(`item ${at + 1} of its precedence does not prove a contribution that names a round`);
+    }),
+  );
+  // The fault is that of the first item, whichever check ends first.
+  return checked.map((each) => {
+    if (each.status === "rejected") throw each.reason;
+    return each.value;
+  });
 }
 
 /**
- * Throws a fault of the log unless a record is a true copy. The hashes come first, so that
- * an entry which somebody has edited is never reported as one that the log got wrong.
+ * Throws a fault of the log unless the rest of a record is a true copy. The hashes come first, so that
+ * an entry which somebody has edited is never reported as one that the log got wrong. The order
+ * of the checks is Go's, so that both verifiers give one fault for a record that has several.
  */
-export async function checkCopy(record: GameRecord): Promise<Copy> {
-  const [genesisLeaf, leaves] = await Promise.all([
-    leafOf(record.genesis),
-    Promise.all(record.entries.map(leafOf)),
-  ]);
-  const genesisProof = parseProof(record.genesis_proof);
-  const proof = parseProof(record.proof);
-  const precedence = record.precedence.map(parseProof);
-  const naming = leaves.filter(({ fields }) => fields.kind === "contribution" && fields.round !== undefined);
-  const byIndex = new Map(naming.map((leaf) => [leaf.fields.i, leaf]));
+export async function checkCopy(record: GameRecord, { log, checkpoint }: Head): Promise<Copy> {
+  const proof = await openProof(record.proof, log);
+  if (proof.checkpoint.body !== checkpoint.body) throw untrue("its two checkpoints differ");
+  const [firstLeaf, ...leaves] = await checkLeaves(record.entries, proof);
+  const [first, rest] = [entryOf(firstLeaf), leaves.map(entryOf)];
+  const precedence = await checkPrecedence(record.precedence, [first, ...rest], log);
 
-  if (genesisProof.index !== 0) throw untrue("its genesis_proof is not of entry 0");
-  await checkProof(genesisProof, genesisLeaf);
-  checkLinks(leaves);
-  await checkProof(proof, leaves.at(-1));
-  await Promise.all(precedence.map((each) => checkProof(each, byIndex.get(each.index))));
-
-  const log = await openLog(entryOf(genesisLeaf));
-  await Promise.all(
-    [genesisProof, proof, ...precedence].map(({ checkpoint }) => checkSigned(checkpoint, log.key)),
-  );
-  if (genesisProof.checkpoint.body !== proof.checkpoint.body) throw untrue("its two checkpoints differ");
-
-  const [first, ...rest] = leaves.map(entryOf);
-  if (first === undefined || (rest.at(-1) ?? first).i !== proof.index)
-    throw untrue("its proof is of another entry");
   let before: Entry = log.genesis;
   for (const entry of [first, ...rest]) {
     if (entry.i <= before.i || entry.t < before.t) {

@@ -23,10 +23,30 @@ const rank = (key: string) => RANKS.get(key) ?? RANKS.size;
  * order of keys. It checks nothing, so an entry that breaks the grammar still has a leaf hash.
  */
 export function spell(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(spell).join(",")}]`;
-  if (!isObject(value)) return JSON.stringify(value);
-  const keys = Object.keys(value).sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1));
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${spell(value[key])}`).join(",")}}`;
+  const parts: string[] = [];
+  // What is left to spell, the next piece last. Recursion would let a deep value exhaust the stack.
+  const left: (string | { readonly value: unknown })[] = [{ value }];
+  for (let piece = left.pop(); piece !== undefined; piece = left.pop()) {
+    if (typeof piece === "string") {
+      parts.push(piece);
+      continue;
+    }
+    const { value } = piece;
+    if (Array.isArray(value)) {
+      parts.push("[");
+      left.push("]");
+      for (let at = value.length - 1; at >= 0; at--) left.push({ value: value[at] }, at > 0 ? "," : "");
+    } else if (isObject(value)) {
+      const keys = Object.keys(value).sort((a, b) => rank(a) - rank(b) || (a < b ? -1 : 1));
+      parts.push("{");
+      left.push("}");
+      for (const key of [...keys].reverse())
+        left.push({ value: value[key] }, `${key === keys[0] ? "" : ","}${JSON.stringify(key)}:`);
+    } else {
+      parts.push(JSON.stringify(value));
+    }
+  }
+  return parts.join("");
 }
 
 /** A value that is hashed as an entry, and is yet to be checked as one. */
@@ -41,9 +61,13 @@ export async function leafOf(value: unknown): Promise<Leaf> {
   return { fields: isObject(value) ? value : {}, size: spelling.length, hash: await leafHash(spelling) };
 }
 
+/** The index that a value gives as its own, if it gives a valid one. */
+export const indexOf = (fields: Fields): number | undefined =>
+  STAMP.i?.(fields.i) ? Number(fields.i) : undefined;
+
 /** Returns the entry that a leaf spells, or throws the fault `encoding`. */
 export function entryOf({ fields, size, hash }: Leaf): Entry {
-  const index = STAMP.i?.(fields.i) ? Number(fields.i) : undefined;
+  const index = indexOf(fields);
   const shape = Object.entries(KINDS).find(([kind]) => kind === fields.kind)?.[1];
   const key = shape === undefined ? "kind" : misfit(fields, shape);
   if (key !== undefined) {

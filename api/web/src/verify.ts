@@ -6,7 +6,7 @@ import type { Draw } from "./draw.js";
 import { Fault } from "./fault.js";
 import { Game } from "./game.js";
 import { asksForWitnesses, type Policy, quorumTime } from "./policy.js";
-import { type Copy, checkCopy, type GameRecord } from "./record.js";
+import { type Copy, checkCopy, checkGenesis, type GameRecord, type Log } from "./record.js";
 
 export type Verdict = "failed" | "withheld" | "open" | "unproven" | "verified";
 
@@ -27,7 +27,7 @@ export interface Trust {
 export interface Result {
   readonly verdict: Verdict;
   readonly precedence: Grade;
-  /** Whether the policy lists the log's key. */
+  /** Whether the policy lists the log's key. The rest of the record may yet be a false copy. */
   readonly pinned: boolean;
   /** Why the verdict is `failed`. */
   readonly fault?: Fault;
@@ -54,9 +54,9 @@ export async function verify(record: GameRecord, trust: Trust = {}): Promise<Res
   let copy: Copy | undefined;
   let game: Game | undefined;
   try {
-    const signed = await checkCopy(record);
-    pinned = checkPin(signed, trust.policy);
-    copy = signed;
+    const head = await checkGenesis(record);
+    pinned = checkPin(head.log, trust.policy);
+    copy = await checkCopy(record, head);
     const [seal, ...steps] = copy.entries;
     game = new Game(seal, copy.log.beacons);
     await copy.log.beacons.checkAhead(steps.filter((entry) => entry.kind === "anchor"));
@@ -80,7 +80,7 @@ export async function verify(record: GameRecord, trust: Trust = {}): Promise<Res
 }
 
 /** Reports whether the policy lists the log, and throws the fault `checkpoint` if it lists only others. */
-function checkPin({ log }: Copy, policy: Policy | undefined): boolean {
+function checkPin(log: Log, policy: Policy | undefined): boolean {
   if (policy === undefined || policy.logs.length === 0) return false;
   if (policy.logs.some(({ name, key }) => name === log.key.name && hex(key) === hex(log.key.key)))
     return true;

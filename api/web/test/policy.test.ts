@@ -13,6 +13,16 @@ test("a policy reads the same as Windows saves it", async () => {
   );
 });
 
+test("a policy reads the same from the bytes of its file", async () => {
+  const named = text.replace(/ w1(?=\s)/g, " свидетель");
+  for (const file of [
+    Buffer.from(named),
+    Buffer.from(`\uFEFF${named}`),
+    Buffer.from(`\uFEFF${named}`, "utf16le"),
+  ])
+    assert.deepEqual(await parsePolicy(file), await parsePolicy(named));
+});
+
 for (const [lines, why] of [
   [[log], /no quorum line/],
   [["quorum none", "quorum none"], /line 2: a second quorum/],
@@ -28,6 +38,7 @@ for (const [lines, why] of [
   [["group g any none"], /no earlier line defines none/],
   [["quorum none # at all"], /line 1: expected/],
   [["# \0"], /a control character/],
+  [["# \uFFFD", `${log} \uFFFD`, w1.replace("w1", "M\uFFFD")], /line 3: a name is not UTF-8/],
 ] as const) {
   test(`a policy is refused: ${why.source}`, () =>
     assert.rejects(parsePolicy(lines.join("\n")), { name: "Unreadable", message: why }));
