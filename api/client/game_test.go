@@ -256,6 +256,23 @@ func TestRelayTakesOnlyASeatsOwnSteps(t *testing.T) {
 	}
 }
 
+func TestRelayChecksTheSeatOfARollThatItHasToCatchUpWith(t *testing.T) {
+	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
+	g := must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, First: new(me), House: new(them)}}))
+	behind := must(c.Resume(ctx, g.ID()))
+	must(rollOnce(ctx, g))
+	s := g.State()
+	must(g.Move(ctx, s.Board.Plays(me, s.Dice)[0]))
+
+	roll := events.Command{Kind: events.KindRoll, Game: g.ID(), N: 2}
+	if _, err := behind.Relay(ctx, me, roll); codeOf(err) != events.CodeForbidden || !behind.State().MayDouble {
+		t.Fatalf("seat 0 asked for the roll of seat 1, which may double: %v", err)
+	}
+	if e := must(behind.Relay(ctx, them, roll)); e.Seat != events.Some(them) {
+		t.Errorf("seat 1 asked for its roll, and got %s", e.Raw)
+	}
+}
+
 func TestDeviceCatchesAServerThatShowsOtherDiceThanItLogs(t *testing.T) {
 	ctx, ledger := t.Context(), startLedger(t)
 	c, seal := dial(t, ledger, overHTTP), rollsOnly("m", events.SchemeSealed)

@@ -20,10 +20,12 @@ func (g *Game) Roll(ctx context.Context) (*events.Entry, error) {
 		return nil, err
 	}
 	defer g.end()
-	return g.roll(ctx, g.history.game.N())
+	return g.roll(ctx, g.history.game.N(), events.Opt[events.Seat]{})
 }
 
-func (g *Game) roll(ctx context.Context, n int) (*events.Entry, error) {
+// roll logs roll n. If a seat asks for it, it must not be the other seat's, which
+// would lose its chance to double. Only a Game that has caught up knows whose it is.
+func (g *Game) roll(ctx context.Context, n int, asker events.Opt[events.Seat]) (*events.Entry, error) {
 	state := g.history.game
 	ready := func() bool {
 		next := state.Next()
@@ -33,6 +35,9 @@ func (g *Game) roll(ctx context.Context, n int) (*events.Entry, error) {
 		if err := g.fetch(ctx, g.client.page); err != nil {
 			return nil, err
 		}
+	}
+	if turn := state.OnTurn(); n == state.N() && asker.Set && turn.Set && turn != asker {
+		return nil, events.Refusef(events.CodeForbidden, "game %d: roll %d is seat %d's to ask for", g.id, n, turn.V)
 	}
 	var anchor []byte
 	if round := state.PendingRound(); round != 0 && ready() {

@@ -23,10 +23,7 @@ func (g *Game) Relay(ctx context.Context, seat events.Seat, command events.Comma
 		command.Seat = &seat
 		return g.log(ctx, &command)
 	}
-	if turn := g.history.game.OnTurn(); command.N == g.history.game.N() && turn.Set && turn.V != seat {
-		return nil, events.Refusef(events.CodeForbidden, "game %d: roll %d is seat %d's to ask for", g.id, command.N, turn.V)
-	}
-	return g.roll(ctx, command.N)
+	return g.roll(ctx, command.N, events.Some(seat))
 }
 
 func (g *Game) mayRelay(seat events.Seat, c *events.Command) *events.Refusal {
