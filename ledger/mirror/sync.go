@@ -74,8 +74,10 @@ func (m *Mirror) look(ctx context.Context) (trust.Checkpoint, error) {
 		if err != nil || try == quorumTries || m.hasQuorum(c) {
 			return c, err
 		}
-		if err := sleep(ctx, quorumPause); err != nil {
-			return c, err
+		select {
+		case <-time.After(quorumPause):
+		case <-ctx.Done():
+			return c, ctx.Err()
 		}
 	}
 }
@@ -173,17 +175,10 @@ func (m *Mirror) Follow(ctx context.Context, every time.Duration, tell func(Stat
 			pause = every
 		}
 		tell(status, err)
-		if err := sleep(ctx, pause); err != nil {
-			return err
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
 	}
 }
