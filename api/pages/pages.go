@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/klauspost/compress/gzhttp"
 
@@ -39,14 +41,22 @@ func New(c Config) http.Handler {
 	s := &site{c}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.serve(s.home))
-	mux.Handle("GET /games", s.serve(s.search))
-	mux.Handle("GET /games/{id}", s.serve(s.game))
-	mux.Handle("GET /matches/{server}/{match}", s.serve(s.match))
-	mux.Handle("GET /stats", s.serve(s.stats))
-	mux.Handle("GET /dice", s.serve(explainDice))
+	for path, build := range map[string]func(*http.Request) (page, error){
+		"/games": s.search, "/games/{id}": s.game, "/matches/{server}/{match}": s.match, "/stats": s.stats, "/dice": explainDice,
+	} {
+		mux.Handle("GET "+path, s.serve(build))
+		mux.HandleFunc("GET "+path+"/{$}", dropSlash)
+	}
 	mux.Handle("GET /", s.serve(func(*http.Request) (page, error) { return page{}, errNoPage }))
 	for path, file := range files {
 		mux.Handle("GET "+path, file)
+		mux.HandleFunc("GET "+path+"/{$}", dropSlash)
 	}
 	return gzhttp.GzipHandler(mux)
+}
+
+// dropSlash leads to a page's one URL from a link that has gained a slash at its end.
+func dropSlash(w http.ResponseWriter, r *http.Request) {
+	to := url.URL{Path: strings.TrimSuffix(r.URL.Path, "/"), RawPath: strings.TrimSuffix(r.URL.RawPath, "/"), RawQuery: r.URL.RawQuery}
+	http.Redirect(w, r, to.String(), http.StatusMovedPermanently)
 }

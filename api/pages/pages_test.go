@@ -87,6 +87,19 @@ func TestProblems(t *testing.T) {
 	}
 }
 
+func TestATrailingSlashLeadsToThePage(t *testing.T) {
+	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), nil)
+	for from, to := range map[string]string{
+		"/games/1/": "/games/1", "/games/1/?lang=ru&x=a%26b": "/games/1?lang=ru&x=a%26b", "/games/?q=ann": "/games?q=ann",
+		"/matches/club/a%3Fb/": "/matches/club/a%3Fb", "/stats/": "/stats", "/dice/": "/dice", "/verify.html/": "/verify.html",
+		"/games/1/x/": "/games/1/x/", "/missing/": "/missing/",
+	} {
+		if got := s.get(from).path; got != to {
+			t.Errorf("%s led to %s, not to %s", from, got, to)
+		}
+	}
+}
+
 func TestOfflineFileIsServedAsItWasBuilt(t *testing.T) {
 	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), nil)
 	built, err := os.ReadFile("static/verify.html")
