@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rollbook/rollbook/api"
@@ -64,6 +65,27 @@ func TestAServerThatFillsItsShareHoldsUpNoOther(t *testing.T) {
 	if answer := slow.send("[%s0]", strings.Repeat("0,", 999)); codeOf(t, answer) != "overloaded" {
 		t.Errorf("many tiny commands: %.200s", answer)
 	}
+}
+
+func TestALargeArrayIsRefusedWholeAsTheDocumentSays(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(o *stack.Options) { o.Limits.Share = 1 })
+	if _, listed := s.doc.Paths["/v1/events"]["post"].Responses["429"]; !listed {
+		t.Error("the document does not list the status 429")
+	}
+	g := s.overHTTP("site")
+	array := rolls(g.rolling(), 2, 1000)
+	var flood sync.WaitGroup
+	t.Cleanup(flood.Wait)
+	flood.Go(func() {
+		for t.Context().Err() == nil {
+			g.raw(array)
+		}
+	})
+	testenv.Eventually(t, "an array is refused with one problem", func() bool {
+		r := g.do(http.MethodPost, "/v1/events", strings.NewReader(array), "Authorization", "Bearer "+g.token)
+		return r.status == http.StatusTooManyRequests && codeOf(t, r.body) == events.CodeOverloaded
+	})
 }
 
 type spaces struct{}

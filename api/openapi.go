@@ -94,9 +94,14 @@ func describePosts(doc *huma.OpenAPI) []*huma.Operation {
 		return op
 	}
 	oneOrMany := func(s *huma.Schema) *huma.Schema { return oneOf(s, list(s, 0, events.MaxCommands)) }
+	publish := post("publish", eventsPath, "Log one command, or an array of them; sending one again is safe",
+		oneOrMany(&huma.Schema{Ref: schemaPrefix + "Command"}), oneOrMany(schemaOf[events.Answer](doc)))
+	overloaded := problemResponse(doc)
+	overloaded.Description = "The problem overloaded, with Retry-After. A whole array may be refused so, and none of it is then taken. " +
+		"An array may also get status 200 with overloaded for each command."
+	publish.Responses["429"] = overloaded
 	return []*huma.Operation{
-		post("publish", eventsPath, "Log one command, or an array of them; sending one again is safe",
-			oneOrMany(&huma.Schema{Ref: schemaPrefix + "Command"}), oneOrMany(schemaOf[events.Answer](doc))),
+		publish,
 		post("lookUpPseudonym", pseudonymsPath, "The name that one of the caller's players has in the log",
 			schemaOf[pseudonymQuestion](doc), schemaOf[pseudonymAnswer](doc)),
 	}
