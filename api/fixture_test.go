@@ -208,6 +208,7 @@ type gameView struct {
 	State                           struct {
 		Next string
 		N    int
+		Last int64
 	}
 }
 

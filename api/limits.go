@@ -81,12 +81,20 @@ func (g gate) enter(ctx context.Context) error {
 
 func (g gate) leave() { <-g }
 
-func through[T any](ctx context.Context, g gate, work func() (T, error)) (result T, err error) {
+func (g gate) do(ctx context.Context, work func() error) error {
 	if err := g.enter(ctx); err != nil {
-		return result, err
+		return err
 	}
 	defer g.leave()
 	return work()
+}
+
+func through[T any](ctx context.Context, g gate, work func() (T, error)) (result T, err error) {
+	err = g.do(ctx, func() error {
+		result, err = work()
+		return err
+	})
+	return result, err
 }
 
 // shares divides memory among the game servers.

@@ -53,7 +53,7 @@ func (a *API) entries(ctx context.Context, in *entriesRequest) (*answer[entryPag
 		return nil, err
 	}
 	entries, err := through(ctx, a.reading, func() ([]*events.Entry, error) { return archive.Entries(ctx, in.From, in.Limit) })
-	return respond(entryPage{archive.Size(), past(entries, -1)}, err)
+	return respond(entryPage{archive.Size(), orEmpty(entries)}, err)
 }
 
 type gameRequest struct {
@@ -73,52 +73,33 @@ func (a *API) game(ctx context.Context, in *gameRequest) (*answer[*gameView], er
 	if err != nil {
 		return nil, err
 	}
-	judge := func(record *verify.Record) (*gameView, error) {
-		return through(ctx, a.judging, func() (*gameView, error) {
-			entries, err := archive.Game(ctx, in.ID)
-			if err != nil {
-				return nil, err
-			}
-			return newGameView(entries[0], a.verdict(entries, record), past(entries, in.After)), nil
-		})
+	view, last, err := a.judged(ctx, in.ID)
+	if err == nil && in.After < last {
+		view.Entries, err = through(ctx, a.reading, func() ([]*events.Entry, error) { return archive.GameAfter(ctx, in.ID, in.After) })
+		// The game may have gone on since it was judged.
+		view.Entries = slices.DeleteFunc(view.Entries, func(e *events.Entry) bool { return e.I > last })
 	}
-	// Where witnesses count, only its record shows the verdict and the grade of a finished game.
-	if a.config.Trust.Policy.NeedsWitnesses() {
-		if end, err := a.endOf(ctx, in.ID); err == nil && end != 0 {
-			return respond(through(ctx, a.cutting, func() (*gameView, error) {
-				record, _ := archive.Record(ctx, in.ID) // without one, the entries are judged alone
-				return judge(record)
-			}))
-		}
-	}
-	return respond(judge(nil))
-}
-
-// verdict judges a game by its record, if there is one that has all its entries.
-func (a *API) verdict(entries []*events.Entry, record *verify.Record) verify.Result {
-	if record != nil && len(record.Entries) == len(entries) {
-		return verify.Check(record, a.config.Trust)
-	}
-	return a.judge.Game(entries)
+	view.Entries = orEmpty(view.Entries)
+	return respond(&view, err)
 }
 
 // endOf returns the index of a game's reveal, or 0 if it has none.
 func (a *API) endOf(ctx context.Context, id int64) (int64, error) {
 	return through(ctx, a.reading, func() (int64, error) {
-		entries, err := a.config.Archive.Game(ctx, id)
-		if err != nil || entries[len(entries)-1].Kind != events.KindReveal {
+		last, _, err := a.config.Archive.Last(ctx, id)
+		if err != nil || last.Kind != events.KindReveal {
 			return 0, err
 		}
-		return entries[len(entries)-1].I, nil
+		return last.I, nil
 	})
 }
 
-// past returns the entries whose index is above after.
-func past(entries []*events.Entry, after int64) []*events.Entry {
-	if first := slices.IndexFunc(entries, func(e *events.Entry) bool { return e.I > after }); first >= 0 {
-		return entries[first:]
+// orEmpty keeps a list from being spelled as null.
+func orEmpty(entries []*events.Entry) []*events.Entry {
+	if entries == nil {
+		return []*events.Entry{}
 	}
-	return []*events.Entry{}
+	return entries
 }
 
 type recordRequest struct {

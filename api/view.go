@@ -42,12 +42,11 @@ type gameState struct {
 	Points int          `json:"points,omitzero"`
 }
 
-func newGameView(seal *events.Entry, r verify.Result, entries []*events.Entry) *gameView {
-	v := &gameView{
+func newGameView(seal *events.Entry, r verify.Result) gameView {
+	v := gameView{
 		Game: seal.I, Server: seal.Seal.Server, Match: seal.Seal.Match, Number: seal.Seal.Number,
 		Verdict: r.Verdict, FaultJSON: verify.NewFaultJSON(r.Fault), Precedence: r.Grade.String(),
 		JudgedBy: "this server, by its own chain and policy; check the game's record to judge by yours",
-		Entries:  entries,
 	}
 	if g := r.Game; g != nil {
 		v.End, v.Late = g.End, g.Late

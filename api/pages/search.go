@@ -2,13 +2,12 @@ package pages
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/rollbook/rollbook/ledger/archive"
+	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/projector"
 )
 
@@ -54,10 +53,8 @@ func (s *site) gameNamed(ctx context.Context, query string) ([]row, error) {
 	if !ok {
 		return nil, nil
 	}
-	entries, err := s.Archive.Game(ctx, id)
-	if errors.Is(err, archive.ErrUnknownGame) {
-		return nil, nil
-	} else if err != nil {
+	entries, err := s.Archive.Entries(ctx, id, 1)
+	if len(entries) == 0 || entries[0].Kind != events.KindSeal {
 		return nil, err
 	}
 	return []row{rowOfSeal(entries[0])}, nil

@@ -38,6 +38,19 @@ func (a *Archive) GameAfter(ctx context.Context, id, after int64) ([]*events.Ent
 	return a.read(ctx, slices.DeleteFunc(indexes, func(i int64) bool { return i <= after }))
 }
 
+// Last returns a game's newest entry and the number of its entries, and reads no others.
+func (a *Archive) Last(ctx context.Context, id int64) (last *events.Entry, count int, err error) {
+	indexes, err := a.indexesOf(id)
+	if err != nil {
+		return nil, 0, err
+	}
+	entries, err := a.read(ctx, indexes[len(indexes)-1:])
+	if err != nil {
+		return nil, 0, err
+	}
+	return entries[0], len(indexes), nil
+}
+
 func (a *Archive) indexesOf(id int64) ([]int64, error) {
 	indexes, err := a.index.Game(id)
 	if err == nil && len(indexes) == 0 {
