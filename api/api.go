@@ -57,11 +57,13 @@ type API struct {
 
 	shares   shares // the memory of game servers' requests
 	replies  budget // the memory of public answers on their way out
+	scrapes  budget // the same for /metrics, which no flood of other reads keeps out
 	readers  budget
 	feeds    budget
 	logFeeds budget
 
 	// Readers wait at a gate before they load entries, and so wait in little memory.
+	// None is held while an answer is written, which takes as long as its reader likes.
 	reading gate
 	judging gate // leaves half of the cores to commands, however many games are read
 	cutting gate // is wide, since a record may wait for its checkpoint
@@ -91,11 +93,12 @@ func New(c Config) (*API, error) {
 	a.reading, a.judging, a.cutting = make(gate, 2*cores), make(gate, max(1, cores/2)), make(gate, 128)
 	a.shares.each, a.shares.all.most, a.replies.most = c.Limits.ServerMemory, c.Limits.CommandMemory, c.Limits.ReadMemory
 	a.readers.most, a.feeds.most, a.logFeeds.most = c.Limits.Readers, c.Limits.Feeds, c.Limits.LogFeeds
+	a.scrapes.most = scrapeMemory
 	a.stopping, a.stop = context.WithCancel(context.Background())
 	a.metrics = newMetrics(a)
 
-	a.mux.Handle("GET /log/", http.StripPrefix("/log", c.Archive.Handler()))
-	a.mux.Handle("GET /metrics", promhttp.HandlerFor(c.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
+	a.mux.Handle("GET /log/", gathered(http.StripPrefix("/log", c.Archive.Handler()), compressed))
+	a.mux.Handle("GET /metrics", gathered(promhttp.HandlerFor(c.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 8}), always))
 	return a, a.register()
 }
 
@@ -134,8 +137,11 @@ func (a *API) servePublic(w http.ResponseWriter, r *http.Request) {
 	reply := &reply{ResponseWriter: w, request: r, budget: &a.replies}
 	defer func() { a.metrics.read(r.Pattern, reply.status) }()
 	switch path := r.URL.Path; {
-	case path == "/healthz" || path == "/readyz" || path == "/metrics": // an operator is answered in a flood too
+	case path == "/healthz" || path == "/readyz": // an operator is answered in a flood too
 		reply.budget = nil
+		a.mux.ServeHTTP(reply, r)
+	case path == "/metrics":
+		reply.budget = &a.scrapes
 		a.mux.ServeHTTP(reply, r)
 	case !a.readers.take(1):
 		reply.refuse(events.Refusef(events.CodeOverloaded, "%d readers are being served; try again, or read from a mirror", a.readers.most))
@@ -151,9 +157,9 @@ func (a *API) route(path string) http.Handler {
 		return a.mux
 	}
 	if strings.HasPrefix(path, "/games/") {
-		return http.HandlerFunc(a.serveGamePage)
+		return gathered(http.HandlerFunc(a.serveGamePage), always)
 	}
-	return a.config.Pages
+	return gathered(a.config.Pages, compressed)
 }
 
 // serveGamePage passes a gate, since that page loads its whole game.

@@ -40,6 +40,9 @@ func (l Limits) orDefaults() Limits {
 	}
 }
 
+// scrapeMemory is ReadMemory for the answers of /metrics.
+const scrapeMemory = 64 << 20
+
 // What a request is charged besides its body.
 const (
 	requestCost = 8 << 10 // for its goroutine

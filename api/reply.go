@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -86,4 +87,33 @@ func (r *reply) begin(body []byte) {
 // isPage reports whether the error is a page that explains itself, such as that of statistics with no Postgres.
 func (r *reply) isPage(kind string) bool {
 	return strings.HasPrefix(kind, "text/html") && r.status != http.StatusNotFound && r.status != http.StatusMethodNotAllowed
+}
+
+// gathered holds back what h writes, if the header calls for that, and sends it
+// in one piece once h has returned. A reader who does not read then holds neither
+// a gate that h passes nor its compressor, but only bytes that the budget sees.
+func gathered(h http.Handler, when func(http.Header) bool) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		g := &gatherer{ResponseWriter: w, when: when}
+		if h.ServeHTTP(g, r); g.body.Len() > 0 {
+			_, _ = w.Write(g.body.Bytes()) // nobody is left to tell
+		}
+	})
+}
+
+func always(http.Header) bool       { return true }
+func compressed(h http.Header) bool { return h.Get("Content-Encoding") != "" }
+
+// A gatherer passes the status on, which a [reply] keeps until the body comes.
+type gatherer struct {
+	http.ResponseWriter
+	when func(http.Header) bool
+	body bytes.Buffer
+}
+
+func (g *gatherer) Write(p []byte) (int, error) {
+	if g.when(g.Header()) {
+		return g.body.Write(p)
+	}
+	return g.ResponseWriter.Write(p)
 }
