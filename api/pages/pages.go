@@ -41,10 +41,14 @@ func New(c Config) http.Handler {
 	s := &site{c}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.serve(s.home))
-	for path, build := range map[string]func(*http.Request) (page, error){
-		"/games": s.search, "/games/{id}": s.game, "/matches/{server}/{match}": s.match, "/stats": s.stats, "/dice": explainDice,
+	for path, handler := range map[string]http.Handler{
+		"/games":                    s.serve(s.search),
+		"/games/{id}":               s.serve(s.game),
+		"/matches/{server}/{match}": s.serve(s.match),
+		"/stats":                    s.serve(s.stats),
+		"/dice":                     s.serve(explainDice),
 	} {
-		mux.Handle("GET "+path, s.serve(build))
+		mux.Handle("GET "+path, handler)
 		mux.HandleFunc("GET "+path+"/{$}", dropSlash)
 	}
 	mux.Handle("GET /", s.serve(func(*http.Request) (page, error) { return page{}, errNoPage }))
