@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/klauspost/compress/gzhttp"
 
@@ -39,14 +41,26 @@ func New(c Config) http.Handler {
 	s := &site{c}
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", s.serve(s.home))
-	mux.Handle("GET /games", s.serve(s.search))
-	mux.Handle("GET /games/{id}", s.serve(s.game))
-	mux.Handle("GET /matches/{server}/{match}", s.serve(s.match))
-	mux.Handle("GET /stats", s.serve(s.stats))
-	mux.Handle("GET /dice", s.serve(explainDice))
+	for path, handler := range map[string]http.Handler{
+		"/games":                    s.serve(s.search),
+		"/games/{id}":               s.serve(s.game),
+		"/matches/{server}/{match}": s.serve(s.match),
+		"/stats":                    s.serve(s.stats),
+		"/dice":                     s.serve(explainDice),
+	} {
+		mux.Handle("GET "+path, handler)
+		mux.HandleFunc("GET "+path+"/{$}", dropSlash)
+	}
 	mux.Handle("GET /", s.serve(func(*http.Request) (page, error) { return page{}, errNoPage }))
 	for path, file := range files {
 		mux.Handle("GET "+path, file)
+		mux.HandleFunc("GET "+path+"/{$}", dropSlash)
 	}
 	return gzhttp.GzipHandler(mux)
+}
+
+// dropSlash leads to a page's one URL from a link that has gained a slash at its end.
+func dropSlash(w http.ResponseWriter, r *http.Request) {
+	to := url.URL{Path: strings.TrimSuffix(r.URL.Path, "/"), RawPath: strings.TrimSuffix(r.URL.RawPath, "/"), RawQuery: r.URL.RawQuery}
+	http.Redirect(w, r, to.String(), http.StatusMovedPermanently)
 }
