@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 var pooled = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}}
@@ -21,9 +22,9 @@ var pooled = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1024}}
 // raw sends a body, and checks nothing of its answer.
 func (g *server) raw(body string) []byte {
 	if g.conn != nil {
-		return must(g.conn.Request("rollbook.commands."+g.name, []byte(body), patience)).Data
+		return testenv.Must(g.conn.Request("rollbook.commands."+g.name, []byte(body), patience)).Data
 	}
-	r := must(http.NewRequest(http.MethodPost, g.URL+"/v1/events", strings.NewReader(body)))
+	r := testenv.Must(http.NewRequest(http.MethodPost, g.URL+"/v1/events", strings.NewReader(body)))
 	r.Header.Set("Authorization", "Bearer "+g.token)
 	resp, err := pooled.Do(r)
 	if err != nil {
@@ -31,7 +32,7 @@ func (g *server) raw(body string) []byte {
 	}
 	defer resp.Body.Close()
 	answer := make([]byte, resp.ContentLength)
-	must(io.ReadFull(resp.Body, answer))
+	testenv.Must(io.ReadFull(resp.Body, answer))
 	return answer
 }
 

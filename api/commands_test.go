@@ -18,6 +18,7 @@ import (
 	"github.com/rollbook/rollbook/api/stack"
 	"github.com/rollbook/rollbook/api/stack/stacktest"
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger"
 )
 
@@ -167,7 +168,7 @@ func TestABodyMayComeAsFilesAreSaved(t *testing.T) {
 	want := g.ask("commands", clean)
 	for name, body := range map[string]string{
 		"byte order mark": "\ufeff" + clean + "\r\n",
-		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"UTF-16":          testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"blank lines":     strings.Repeat("\r\n", 5000) + clean,
 	} {
 		// A reader of no known length is sent in chunks.

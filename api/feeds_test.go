@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 // play logs the rolls of two games in turn, in arrays of many sizes, and ends both.
@@ -108,13 +109,13 @@ func TestNATSFeedsResumeWithNoGap(t *testing.T) {
 		fmt.Sprint("rollbook.games.site.", games[1]): {path: fmt.Sprint("/v1/games/", games[1])},
 	}
 	for subject, from := range sources {
-		from.live = must(reader.conn.SubscribeSync(subject))
+		from.live = testenv.Must(reader.conn.SubscribeSync(subject))
 		from.past = decode[gameView](t, reader.ask("read", from.path)).Entries
 	}
 	for subject, from := range sources {
 		held := from.past[len(from.past)-1]
 		for newest := int64(-1); held.Kind != events.KindReveal || held.Game != games[1]; {
-			e := must(events.Parse(must(from.live.NextMsg(patience)).Data))
+			e := testenv.Must(events.Parse(testenv.Must(from.live.NextMsg(patience)).Data))
 			if e.I <= newest || e.I > held.I && !follows(held, e, from.wholeLog) {
 				t.Fatalf("%s: entry %d comes after %d, to a reader who holds %d", subject, e.I, newest, held.I)
 			}

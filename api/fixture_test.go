@@ -40,13 +40,6 @@ func start(t testing.TB, configure ...func(*stack.Options)) *site {
 	return s
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 type response struct {
 	status int
 	header http.Header
@@ -55,7 +48,7 @@ type response struct {
 
 // open sends a request with headers in pairs of name and value, and leaves its body to be read.
 func (s *site) open(method, path string, body io.Reader, headers ...string) *http.Response {
-	r := must(http.NewRequestWithContext(s.t.Context(), method, s.URL+path, body))
+	r := testenv.Must(http.NewRequestWithContext(s.t.Context(), method, s.URL+path, body))
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
@@ -70,7 +63,7 @@ func (s *site) do(method, path string, body io.Reader, headers ...string) respon
 	s.t.Helper()
 	resp := s.open(method, path, body, headers...)
 	defer resp.Body.Close()
-	r := response{resp.StatusCode, resp.Header, must(io.ReadAll(resp.Body))}
+	r := response{resp.StatusCode, resp.Header, testenv.Must(io.ReadAll(resp.Body))}
 	s.doc.checkAnswer(s.t, resp.Request, r)
 	return r
 }
@@ -108,7 +101,7 @@ func (s *site) overHTTP(name string) *server {
 func (s *site) overNATS(name string, options ...nats.Option) *server {
 	g := s.overHTTP(name)
 	options = append(options, nats.Token(g.token), nats.CustomInboxPrefix("_INBOX."+name), nats.Timeout(patience))
-	g.conn = must(nats.Connect(s.NATSURL, options...))
+	g.conn = testenv.Must(nats.Connect(s.NATSURL, options...))
 	s.t.Cleanup(g.conn.Close)
 	return g
 }
@@ -136,7 +129,7 @@ func (g *server) ask(job, body string) (answer []byte) {
 func (g *server) askOnce(job, body string) []byte {
 	g.t.Helper()
 	if g.conn != nil {
-		return must(g.conn.Request("rollbook."+job+"."+g.name, []byte(body), patience)).Data
+		return testenv.Must(g.conn.Request("rollbook."+job+"."+g.name, []byte(body), patience)).Data
 	}
 	if job == "read" {
 		return g.get(body).body
@@ -238,7 +231,7 @@ func (f *feed) next() *events.Entry {
 		case "id":
 			id = value
 		case "data":
-			e := must(events.Parse([]byte(value)))
+			e := testenv.Must(events.Parse([]byte(value)))
 			if id != strconv.FormatInt(e.I, 10) {
 				f.t.Fatalf("entry %d has the id %q", e.I, id)
 			}
@@ -252,7 +245,7 @@ func (f *feed) next() *events.Entry {
 func (s *site) metric(series string) float64 {
 	for line := range strings.Lines(string(s.get("/metrics").body)) {
 		if value, ok := strings.CutPrefix(line, series+" "); ok {
-			return must(strconv.ParseFloat(strings.TrimSpace(value), 64))
+			return testenv.Must(strconv.ParseFloat(strings.TrimSpace(value), 64))
 		}
 	}
 	return 0

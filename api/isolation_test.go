@@ -79,7 +79,7 @@ func TestAReplySubjectLeadsNowhereElse(t *testing.T) {
 	g, victim := s.overNATS("a"), s.overNATS("ab")
 	heard := make(chan *nats.Msg, 100)
 	for _, subject := range []string{"_INBOX.ab.x", "rollbook.log", "rollbook.games.ab.>"} {
-		must(victim.conn.ChanSubscribe(subject, heard))
+		testenv.Must(victim.conn.ChanSubscribe(subject, heard))
 	}
 	victim.ask("read", "/v1/genesis") // by its answer, the subscriptions stand
 
@@ -98,7 +98,7 @@ func TestAReplySubjectLeadsNowhereElse(t *testing.T) {
 	}
 	s.await("rollbook_api_stray_requests_total", is(float64(sent)))
 	game := g.seal("")
-	if m := <-heard; game != 1 || m.Subject != "rollbook.log" || must(events.Parse(m.Data)).I != game {
+	if m := <-heard; game != 1 || m.Subject != "rollbook.log" || testenv.Must(events.Parse(m.Data)).I != game {
 		t.Errorf("a stray request had an effect: the next game is %d, and %s first carried %s", game, m.Subject, m.Data)
 	}
 	s.Restart() // which reads the stream, and checks it
@@ -111,7 +111,7 @@ func TestRevokingATokenCutsItOffAtOnce(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	gone := s.overNATS("site", nats.NoReconnect())
-	id := must(roster.List(s.Dir))[0].ID
+	id := testenv.Must(roster.List(s.Dir))[0].ID
 	kept := s.overNATS("site", nats.NoReconnect())
 	game := gone.seal("")
 

@@ -13,6 +13,7 @@ import (
 	"github.com/rollbook/rollbook/api/pages"
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/archive"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -30,13 +31,13 @@ type replay struct {
 // replayOf starts with the genesis alone.
 func replayOf(t testing.TB, l *logtest.Log) *replay {
 	r := &replay{Log: l, t: t}
-	tree := must(tiles.Open(l.Dir)).Tree(l.Checkpoint.Tree())
+	tree := testenv.Must(tiles.Open(l.Dir)).Tree(l.Checkpoint.Tree())
 	for n := int64(0); n*tiles.Width < l.Checkpoint.Size; n++ {
-		for _, raw := range must(tree.Bundle(t.Context(), n)) {
-			r.entries = append(r.entries, must(events.Parse(raw)))
+		for _, raw := range testenv.Must(tree.Bundle(t.Context(), n)) {
+			r.entries = append(r.entries, testenv.Must(events.Parse(raw)))
 		}
 	}
-	r.archive = must(archive.Open(t.Context(), archive.Config{LogDir: t.TempDir(), IndexDir: t.TempDir()}, trust.Checkpoint{}))
+	r.archive = testenv.Must(archive.Open(t.Context(), archive.Config{LogDir: t.TempDir(), IndexDir: t.TempDir()}, trust.Checkpoint{}))
 	t.Cleanup(func() { _ = r.archive.Close() })
 	r.growTo(1)
 	r.api = r.newAPI()
@@ -44,15 +45,15 @@ func replayOf(t testing.TB, l *logtest.Log) *replay {
 }
 
 func (r *replay) newAPI() *api.API {
-	return must(api.New(api.Config{Archive: r.archive, Trust: r.Trust, Pages: pages.New(pages.Config{Archive: r.archive, Trust: r.Trust})}))
+	return testenv.Must(api.New(api.Config{Archive: r.archive, Trust: r.Trust, Pages: pages.New(pages.Config{Archive: r.archive, Trust: r.Trust})}))
 }
 
 func (r *replay) growTo(size int) { r.archive.Append(r.entries[r.archive.Size():size]) }
 
 // sign returns the checkpoint of the entries so far.
 func (r *replay) sign() trust.Checkpoint {
-	tree := must(r.archive.Flush(r.t.Context(), r.archive.Size()))
-	return must(trust.Sign(r.Signer, tree.N, events.Hash(tree.Hash)))
+	tree := testenv.Must(r.archive.Flush(r.t.Context(), r.archive.Size()))
+	return testenv.Must(trust.Sign(r.Signer, tree.N, events.Hash(tree.Hash)))
 }
 
 func (r *replay) publish(cosigned bool) {
@@ -174,7 +175,7 @@ func TestAGameThatIsFollowedIsJudgedAsIfReadOnce(t *testing.T) {
 func TestAFinishedGameRisesWithWhatWitnessesSend(t *testing.T) {
 	t.Parallel()
 	l := logtest.Build(t, logtest.Config{Games: 1, Schemes: []events.Scheme{events.SchemeSealed}, Rules: events.RulesDice, Rolls: 3, Signed: true})
-	l.Trust.Policy = must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
+	l.Trust.Policy = testenv.Must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
 	r := replayOf(t, l)
 	expect := func(verdict, grade string) {
 		t.Helper()
@@ -198,7 +199,7 @@ func TestAFinishedGameRisesWithWhatWitnessesSend(t *testing.T) {
 
 	last := r.archive.Newest()
 	late := &events.Entry{Stamp: events.Stamp{I: last.I + 1, T: last.T, Prev: last.Hash}, Kind: events.KindWitness, Checkpoint: timely.Note}
-	must(late.Spell(nil))
+	testenv.Must(late.Spell(nil))
 	r.archive.Append([]*events.Entry{late})
 	r.publish(true)
 	expect("verified", "proven")

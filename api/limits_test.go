@@ -18,9 +18,9 @@ import (
 
 // dial sends the start of a request, and reads nothing.
 func (s *site) dial(format string, args ...any) net.Conn {
-	conn := must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
+	conn := testenv.Must(net.Dial("tcp", strings.TrimPrefix(s.URL, "http://")))
 	s.t.Cleanup(func() { conn.Close() })
-	must(fmt.Fprintf(conn, format, args...))
+	testenv.Must(fmt.Fprintf(conn, format, args...))
 	return conn
 }
 
@@ -151,9 +151,9 @@ func TestAReaderWhoDoesNotReadHoldsUpNothingAndMissesNothing(t *testing.T) {
 	g := s.overHTTP("site")
 	stuck := s.follow("/v1/events")
 	login := fmt.Sprintf("CONNECT {\"auth_token\":%q}\r\nSUB rollbook.log 1\r\n", g.token)
-	deaf := must(net.Dial("tcp", strings.TrimPrefix(s.NATSURL, "nats://")))
+	deaf := testenv.Must(net.Dial("tcp", strings.TrimPrefix(s.NATSURL, "nats://")))
 	defer deaf.Close()
-	must(io.WriteString(deaf, login))
+	testenv.Must(io.WriteString(deaf, login))
 
 	// A feed is stuck once it holds memory while the ledger is at rest.
 	testenv.Eventually(t, "the sockets of the feed are full", func() bool {

@@ -39,10 +39,10 @@ func loadDocument(t testing.TB, url string) *document {
 		t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	text := must(io.ReadAll(resp.Body))
+	text := testenv.Must(io.ReadAll(resp.Body))
 	d := decode[*document](t, text)
 	d.routes, d.compiler, d.answered = http.NewServeMux(), jsonschema.NewCompiler(), map[string]bool{}
-	if err := d.compiler.AddResource("urn:openapi", must(jsonschema.UnmarshalJSON(bytes.NewReader(text)))); err != nil {
+	if err := d.compiler.AddResource("urn:openapi", testenv.Must(jsonschema.UnmarshalJSON(bytes.NewReader(text)))); err != nil {
 		t.Fatal(err)
 	}
 	for path, operations := range d.Paths {
@@ -60,7 +60,7 @@ func (d *document) validate(pointer string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	return must(d.compiler.Compile("urn:openapi#" + pointer)).Validate(value)
+	return testenv.Must(d.compiler.Compile("urn:openapi#" + pointer)).Validate(value)
 }
 
 func (d *document) check(t testing.TB, pointer string, text []byte) {

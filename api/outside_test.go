@@ -26,7 +26,7 @@ func TestTwoProcessesOnAnOutsideNATSActAsOne(t *testing.T) {
 	}`); err != nil {
 		t.Fatal(err)
 	}
-	outside := must(natsserver.NewServer(options))
+	outside := testenv.Must(natsserver.NewServer(options))
 	outside.Start()
 	t.Cleanup(outside.Shutdown)
 
@@ -38,28 +38,28 @@ func TestTwoProcessesOnAnOutsideNATSActAsOne(t *testing.T) {
 	})
 	same.Data = t.TempDir()
 	for _, name := range []string{"keys.json", "settings.json"} {
-		if err := os.WriteFile(filepath.Join(same.Data, name), must(os.ReadFile(s.Dir.Path(name))), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(same.Data, name), testenv.Must(os.ReadFile(s.Dir.Path(name))), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	follower := must(stack.Start(t.Context(), same))
+	follower := testenv.Must(stack.Start(t.Context(), same))
 	t.Cleanup(func() { _ = follower.Close() })
 
-	conn := must(nats.Connect(outside.ClientURL(), nats.UserInfo("site", "c"), nats.CustomInboxPrefix("_INBOX.site")))
+	conn := testenv.Must(nats.Connect(outside.ClientURL(), nats.UserInfo("site", "c"), nats.CustomInboxPrefix("_INBOX.site")))
 	defer conn.Close()
-	feed, answers := must(conn.SubscribeSync("rollbook.log")), must(conn.SubscribeSync("_INBOX.site.*"))
+	feed, answers := testenv.Must(conn.SubscribeSync("rollbook.log")), testenv.Must(conn.SubscribeSync("_INBOX.site.*"))
 	g := &server{site: s, name: "site", conn: conn}
 	game := g.rolling()
 	for n := 2; n < 30; n++ {
 		if err := conn.PublishRequest("rollbook.commands.site", "_INBOX.site.all", []byte(rolls(game, n, n))); err != nil {
 			t.Fatal(err)
 		}
-		if e := decode[[]events.Answer](t, must(answers.NextMsg(patience)).Data)[0].Entry; e == nil || e.N != n {
+		if e := decode[[]events.Answer](t, testenv.Must(answers.NextMsg(patience)).Data)[0].Entry; e == nil || e.N != n {
 			t.Fatalf("roll %d has the answer %+v: a request was answered twice", n, e)
 		}
 	}
 	for i, last := game, g.abort(game).I; i <= last; i++ {
-		if e := must(events.Parse(must(feed.NextMsg(patience)).Data)); e.I != i {
+		if e := testenv.Must(events.Parse(testenv.Must(feed.NextMsg(patience)).Data)); e.I != i {
 			t.Fatalf("the feed has entry %d in the place of %d", e.I, i)
 		}
 	}
@@ -74,7 +74,7 @@ func TestTwoProcessesOnAnOutsideNATSActAsOne(t *testing.T) {
 	}
 
 	// The token is made and revoked on the follower, and used on the writer.
-	overHTTP := &server{site: s, name: "site", token: must(follower.AddToken(t.Context(), "site", ""))}
+	overHTTP := &server{site: s, name: "site", token: testenv.Must(follower.AddToken(t.Context(), "site", ""))}
 	overHTTP.abort(long)
 	if err := errors.Join(roster.Revoke(follower.Dir, "site", ""), roster.Await(t.Context(), follower.Dir)); err != nil {
 		t.Fatal(err)

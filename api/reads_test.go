@@ -14,6 +14,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/archive"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -21,13 +22,13 @@ import (
 
 // mirrorOf serves a finished log with no ledger behind it.
 func mirrorOf(t *testing.T, l *logtest.Log) *site {
-	note := must(must(tiles.Open(l.Dir)).Checkpoint(t.Context()))
-	copied := must(archive.Open(t.Context(), archive.Config{LogDir: l.Dir, IndexDir: t.TempDir()}, must(trust.Peek(note))))
+	note := testenv.Must(testenv.Must(tiles.Open(l.Dir)).Checkpoint(t.Context()))
+	copied := testenv.Must(archive.Open(t.Context(), archive.Config{LogDir: l.Dir, IndexDir: t.TempDir()}, testenv.Must(trust.Peek(note))))
 	t.Cleanup(func() { _ = copied.Close() })
 	if err := copied.Publish(t.Context(), copied.Checkpoint(), true); err != nil {
 		t.Fatal(err)
 	}
-	server := httptest.NewServer(must(api.New(api.Config{Archive: copied, Trust: l.Trust})))
+	server := httptest.NewServer(testenv.Must(api.New(api.Config{Archive: copied, Trust: l.Trust})))
 	t.Cleanup(server.Close)
 	return &site{&stacktest.Stack{Stack: &stack.Stack{URL: server.URL}}, t, loadDocument(t, server.URL)}
 }
@@ -75,7 +76,7 @@ func TestAGameCanBeReadAndWaitedFor(t *testing.T) {
 				t.Errorf("%s lacks the entries in their one spelling: %s", path, body)
 			}
 		}
-		record := must(verify.ParseRecord(g.ask("read", fmt.Sprint("/v1/games/", game, "/record"))))
+		record := testenv.Must(verify.ParseRecord(g.ask("read", fmt.Sprint("/v1/games/", game, "/record"))))
 		if result := verify.Check(record, s.Trust); result.Verdict != verify.Verified || !result.Pinned {
 			t.Errorf("the record is %+v", result)
 		}

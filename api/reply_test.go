@@ -82,7 +82,7 @@ func TestACompressedAnswerIsWrittenInOnePiece(t *testing.T) {
 		request.Header.Set("Accept-Encoding", "gzip")
 		w := &writeCounter{ResponseRecorder: httptest.NewRecorder()}
 		r.api.ServeHTTP(w, request)
-		if text := must(io.ReadAll(must(gzip.NewReader(w.Body)))); w.writes != 1 || string(text) != string(read(t, r.api, "%s", path)) {
+		if text := testenv.Must(io.ReadAll(testenv.Must(gzip.NewReader(w.Body)))); w.writes != 1 || string(text) != string(read(t, r.api, "%s", path)) {
 			t.Errorf("%s: %d bytes came in %d writes", path, len(text), w.writes)
 		}
 	}

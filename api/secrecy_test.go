@@ -44,15 +44,15 @@ func (s survey) find(secret []byte) (places []string) {
 func TestNoSeedCanBeHadBeforeItsTime(t *testing.T) {
 	t.Parallel()
 	dump, url := testenv.Need(t, "pg_dump"), pgtest.URL(t)
-	logFile := must(os.Create(filepath.Join(t.TempDir(), "log")))
+	logFile := testenv.Must(os.Create(filepath.Join(t.TempDir(), "log")))
 	t.Cleanup(func() { logFile.Close() })
 	s := start(t, func(o *stack.Options) {
 		o.Postgres, o.Log = url, slog.New(slog.NewJSONHandler(logFile, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	})
 	g := s.overNATS("site")
 	published := make(chan *nats.Msg, 1000)
-	must(g.conn.ChanSubscribe("rollbook.log", published))
-	must(g.conn.ChanSubscribe("rollbook.games.>", published))
+	testenv.Must(g.conn.ChanSubscribe("rollbook.log", published))
+	testenv.Must(g.conn.ChanSubscribe("rollbook.games.>", published))
 
 	// Each game is left in play, after commands that try for its next roll or its seed.
 	var answers, feeds []byte
@@ -89,7 +89,7 @@ func TestNoSeedCanBeHadBeforeItsTime(t *testing.T) {
 		for len(published) > 0 {
 			feeds = append(feeds, (<-published).Data...)
 		}
-		found := survey{"answers": answers, "NATS feeds": feeds, "rows": must(exec.CommandContext(t.Context(), dump, url).Output())}
+		found := survey{"answers": answers, "NATS feeds": feeds, "rows": testenv.Must(exec.CommandContext(t.Context(), dump, url).Output())}
 		for feed, i := s.follow("/v1/events"), int64(0); i < size; i++ {
 			found["feed"] = append(found["feed"], feed.next().Raw...)
 		}
@@ -108,7 +108,7 @@ func TestNoSeedCanBeHadBeforeItsTime(t *testing.T) {
 			}
 			return nil
 		})
-		found["log lines"] = must(os.ReadFile(logFile.Name()))
+		found["log lines"] = testenv.Must(os.ReadFile(logFile.Name()))
 		return found
 	}
 	before := look()

@@ -37,14 +37,14 @@ func busyLog(b *testing.B, entries int64, schemes ...events.Scheme) *logtest.Log
 // durableDatabase syncs as the private Postgres of a ledger does.
 func durableDatabase(b *testing.B) database {
 	testenv.Need(b, "initdb")
-	server := must(localpg.Start(b.Context(), localpg.Config{Dir: filepath.Join(b.TempDir(), "postgres")}))
-	b.Cleanup(func() { check(b, server.Close()) })
+	server := testenv.Must(localpg.Start(b.Context(), localpg.Config{Dir: filepath.Join(b.TempDir(), "postgres")}))
+	b.Cleanup(func() { testenv.Check(b, server.Close()) })
 	return openDatabase(b, server.URL())
 }
 
 func eachSize(b *testing.B, f func(b *testing.B, entries int64)) {
 	for size := range strings.SplitSeq(*sizes, ",") {
-		b.Run(size, func(b *testing.B) { f(b, must(strconv.ParseInt(size, 10, 64))) })
+		b.Run(size, func(b *testing.B) { f(b, testenv.Must(strconv.ParseInt(size, 10, 64))) })
 	}
 }
 
@@ -55,7 +55,7 @@ func (d database) benchmarkFill(b *testing.B, l *logtest.Log) {
 		d.fill(c)
 	}
 	var bytes float64
-	check(b, d.pool.QueryRow(b.Context(), `SELECT pg_database_size(current_database())`).Scan(&bytes))
+	testenv.Check(b, d.pool.QueryRow(b.Context(), `SELECT pg_database_size(current_database())`).Scan(&bytes))
 	b.ReportMetric(float64(l.Checkpoint.Size)*float64(b.N)/b.Elapsed().Seconds(), "entries/s")
 	b.ReportMetric(bytes/float64(l.Checkpoint.Size), "disk-B/entry")
 }
@@ -76,15 +76,15 @@ func BenchmarkGrowth(b *testing.B) {
 		l, d := busyLog(b, entries, events.SchemeSealed), durableDatabase(b)
 		b.Run("fill", func(b *testing.B) { d.benchmarkFill(b, l) })
 		d.fill(configOf(l))
-		game := must(d.Search(b.Context(), Filter{Match: fmt.Sprint("m", len(l.Games)/2)})).Games[0]
-		search := func(f Filter) func() { return func() { must(d.Search(b.Context(), f)) } }
-		report := func(q stats.Query) func() { return func() { must(d.Stats(b.Context(), q)) } }
+		game := testenv.Must(d.Search(b.Context(), Filter{Match: fmt.Sprint("m", len(l.Games)/2)})).Games[0]
+		search := func(f Filter) func() { return func() { testenv.Must(d.Search(b.Context(), f)) } }
+		report := func(q stats.Query) func() { return func() { testenv.Must(d.Stats(b.Context(), q)) } }
 		for _, read := range []struct {
 			name string
 			run  func()
 		}{
 			{"game", func() { d.lines(fmt.Sprint(`SELECT * FROM rollbook.rolls WHERE game = `, game.ID)) }},
-			{"match", func() { must(d.Match(b.Context(), game.Server, game.Match)) }},
+			{"match", func() { testenv.Must(d.Match(b.Context(), game.Server, game.Match)) }},
 			{"page-of-player", search(Filter{Player: game.Players[0]})},
 			{"page-of-failed", search(Filter{Verdict: "failed"})},
 			{"stats", report(stats.Query{})},

@@ -17,7 +17,7 @@ import (
 )
 
 func manual(t *testing.T) string {
-	return string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "analysts.md"))))
+	return string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "analysts.md"))))
 }
 
 // rigged is a log in which the house of the server "crooked" gets extra doubles,
@@ -66,7 +66,7 @@ func TestTheManualsQueriesRunAsPrintedAndFindTheCheats(t *testing.T) {
 	d.expect(`SELECT game FROM (`+queries[6]+`) q`, "(1)")
 
 	// Without their limits, the queries on positions add up to the report's figures.
-	all := must(d.Stats(t.Context(), stats.Query{})).Overall
+	all := testenv.Must(d.Stats(t.Context(), stats.Query{})).Overall
 	for id, sql := range map[stats.TestID]string{
 		stats.TestHitting:        `SELECT sum(shots), round(sum(hitting) / sum(shots), 6) FROM (` + hits + `) q`,
 		stats.TestEntering:       `SELECT sum(tries), round(sum(entered) / sum(tries), 6) FROM (` + bar + `) q`,
@@ -82,9 +82,9 @@ func TestTheManualsQueriesRunAsPrintedAndFindTheCheats(t *testing.T) {
 func TestTheManualNamesEveryColumnOfEveryView(t *testing.T) {
 	d, text := newDatabase(t), manual(t)
 	d.fill(configOf(logtest.Build(t, logtest.Config{})))
-	rows := must(d.pool.Query(t.Context(), `SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'rollbook'`))
+	rows := testenv.Must(d.pool.Query(t.Context(), `SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'rollbook'`))
 	var view, column string
-	tag := must(pgx.ForEachRow(rows, []any{&view, &column}, func() error {
+	tag := testenv.Must(pgx.ForEachRow(rows, []any{&view, &column}, func() error {
 		line := regexp.MustCompile("(?m)^\\| `" + view + "` \\|(.*)").FindStringSubmatch(text)
 		if line == nil || !strings.Contains(line[1], "`"+column+"`") && view != "match_games" {
 			t.Errorf("rollbook.%s.%s is not in the manual", view, column)

@@ -38,7 +38,7 @@ func run(t *testing.T, url string, l *logtest.Log) *running {
 }
 
 func (r *running) metric(name string) int64 {
-	for _, family := range must(r.metrics.Gather()) {
+	for _, family := range testenv.Must(r.metrics.Gather()) {
 		if m := family.GetMetric()[0]; family.GetName() == "rollbook_projector_"+name {
 			return int64(m.GetGauge().GetValue() + m.GetCounter().GetValue())
 		}
@@ -52,29 +52,29 @@ func (r *running) awaitMetric(name string, want int64) {
 }
 
 func TestOneOfSeveralWritesAndAnotherTakesOver(t *testing.T) {
-	l, url := must(logtest.New(t.TempDir(), varied(2))), pgtest.URL(t)
+	l, url := testenv.Must(logtest.New(t.TempDir(), varied(2))), pgtest.URL(t)
 	first := run(t, url, l)
 	first.awaitMetric("writing", 1)
 	second := run(t, url, l)
-	check(t, l.Grow(1000))
+	testenv.Check(t, l.Grow(1000))
 	second.awaitMetric("entries", l.Checkpoint.Size)
 	if second.metric("writing") != 0 {
 		t.Fatal("both write")
 	}
 	first.stop()
-	check(t, l.Grow(1000))
+	testenv.Check(t, l.Grow(1000))
 	second.awaitMetric("entries", l.Checkpoint.Size)
 
 	// While Postgres hangs, the lag shows it and reads go on.
-	blocker := must(second.pool.Begin(t.Context()))
-	must(blocker.Exec(t.Context(), `LOCK rollbook_store.rolls`))
+	blocker := testenv.Must(second.pool.Begin(t.Context()))
+	testenv.Must(blocker.Exec(t.Context(), `LOCK rollbook_store.rolls`))
 	before := l.Checkpoint.Size
-	check(t, l.Grow(500))
+	testenv.Check(t, l.Grow(500))
 	second.awaitMetric("lag_entries", l.Checkpoint.Size-before)
 	if page, err := second.Search(t.Context(), Filter{}); err != nil || page.Size != before {
 		t.Errorf("%+v, %v", page, err)
 	}
-	check(t, blocker.Rollback(t.Context()))
+	testenv.Check(t, blocker.Rollback(t.Context()))
 	second.awaitMetric("lag_entries", 0)
 
 	reference := newDatabase(t)
@@ -86,10 +86,10 @@ func TestAStalledWriterIsReplaced(t *testing.T) {
 	set(t, &stallTime, 50*time.Millisecond)
 	l, d := logtest.Build(t, logtest.Config{Games: 1}), newDatabase(t)
 	d.fill(configOf(l))
-	frozen := must(d.connect(t.Context()))
+	frozen := testenv.Must(d.connect(t.Context()))
 	defer hangUp(frozen)
-	testenv.Eventually(t, "the lock is free", func() bool { return must(tryLock(t.Context(), frozen)) })
-	check(t, l.Grow(100))
+	testenv.Eventually(t, "the lock is free", func() bool { return testenv.Must(tryLock(t.Context(), frozen)) })
+	testenv.Check(t, l.Grow(100))
 	run(t, d.url, l).awaitMetric("entries", l.Checkpoint.Size)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/rollbook/rollbook/events/dice"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -21,12 +22,12 @@ import (
 
 func TestManySmallRunsAndARebuildGiveTheSameRows(t *testing.T) {
 	set(t, &shifts, []int{7, 10, 53})
-	l, d := must(logtest.New(t.TempDir(), varied(1))), newDatabase(t)
+	l, d := testenv.Must(logtest.New(t.TempDir(), varied(1))), newDatabase(t)
 	c := configOf(l)
 	for i := range int64(20) {
-		check(t, l.Grow(1+i*i*5))
+		testenv.Check(t, l.Grow(1+i*i*5))
 		if i == 12 {
-			check(t, l.Lapse())
+			testenv.Check(t, l.Lapse())
 		}
 		d.fill(c)
 	}
@@ -56,7 +57,7 @@ func TestManySmallRunsAndARebuildGiveTheSameRows(t *testing.T) {
 
 func TestRowsSayWhatEntriesSay(t *testing.T) {
 	l, d := logtest.Build(t, logtest.Config{Games: 6, Signed: true}), newDatabase(t)
-	check(t, l.Grow(400))
+	testenv.Check(t, l.Grow(400))
 	d.fill(configOf(l))
 
 	var moves, cube []string
@@ -70,7 +71,7 @@ func TestRowsSayWhatEntriesSay(t *testing.T) {
 		}
 		return nil
 	}}).Run(t.Context())
-	check(t, err)
+	testenv.Check(t, err)
 	d.expect(`SELECT game, (extract(epoch FROM time) * 1000)::bigint, n, seat, play || ' ' FROM rollbook.moves ORDER BY entry`, strings.Join(moves, " "))
 	d.expect(`SELECT game, n, seat, action FROM rollbook.cube_actions ORDER BY entry`, strings.Join(cube, " "))
 
@@ -104,7 +105,7 @@ func TestRepeatedSealsFailWhereverTheFirstOneIs(t *testing.T) {
 	set(t, &batchEntries, 1)
 	const games = 300
 	var commitments []events.Commitment
-	l := must(logtest.New(t.TempDir(), logtest.Config{
+	l := testenv.Must(logtest.New(t.TempDir(), logtest.Config{
 		Rules: events.RulesDice, Rolls: 3, Schemes: []events.Scheme{events.SchemeLive},
 		Cheat: func(e *events.Entry) {
 			if e.Kind != events.KindSeal {
@@ -124,7 +125,7 @@ func TestRepeatedSealsFailWhereverTheFirstOneIs(t *testing.T) {
 	}))
 	d := newDatabase(t)
 	for range 2 {
-		check(t, l.Play(games/2, 0))
+		testenv.Check(t, l.Play(games/2, 0))
 		d.fill(configOf(l))
 	}
 	d.expect(`SELECT fault, count(*) FROM rollbook.games WHERE fault_entry = game GROUP BY 1 ORDER BY 1`, "(duplicate,30) (reuse,30)")
@@ -134,12 +135,12 @@ func TestRepeatedSealsFailWhereverTheFirstOneIs(t *testing.T) {
 func TestALateWitnessRaisesAGradeAndAnotherPolicyRegrades(t *testing.T) {
 	l := logtest.Build(t, logtest.Config{Games: 1, Schemes: []events.Scheme{events.SchemeSealed}})
 	d, c := newDatabase(t), configOf(l)
-	c.Trust.Policy = must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
+	c.Trust.Policy = testenv.Must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
 	d.fill(c)
 	d.expect(`SELECT precedence FROM rollbook.games`, "(asserted)")
 
 	early := l.Checkpoint.With(l.Witness.Cosign(l.Checkpoint, logtest.Start/1000))
-	check(t, l.Append(&events.Entry{Kind: events.KindWitness, Checkpoint: early.Note}))
+	testenv.Check(t, l.Append(&events.Entry{Kind: events.KindWitness, Checkpoint: early.Note}))
 	d.fill(c)
 	d.expect(`SELECT precedence FROM rollbook.games`, "(proven)")
 	d.expect(`SELECT size FROM rollbook.checkpoints`, fmt.Sprintf("(%d)", early.Size))
@@ -150,11 +151,11 @@ func TestALateWitnessRaisesAGradeAndAnotherPolicyRegrades(t *testing.T) {
 
 func TestResumingReadsOnlyOpenGames(t *testing.T) {
 	l, d := logtest.Build(t, logtest.Config{Entries: 3000}), newDatabase(t)
-	check(t, l.Grow(600))
+	testenv.Check(t, l.Grow(600))
 	d.fill(configOf(l))
-	check(t, l.Play(0, 0))
+	testenv.Check(t, l.Play(0, 0))
 	for n := range int64(10) {
-		check(t, os.Remove(filepath.Join(l.Dir, tiles.Path(tiles.At(tiles.BundleLevel, n, l.Checkpoint.Size)))))
+		testenv.Check(t, os.Remove(filepath.Join(l.Dir, tiles.Path(tiles.At(tiles.BundleLevel, n, l.Checkpoint.Size)))))
 	}
 	d.fill(configOf(l))
 	d.expect(`SELECT verdict, count(*) FROM rollbook.games GROUP BY 1`, fmt.Sprintf("(verified,%d)", len(l.Games)))
@@ -162,8 +163,8 @@ func TestResumingReadsOnlyOpenGames(t *testing.T) {
 
 func TestWhatADatabaseRefuses(t *testing.T) {
 	build := func(seed uint64, atOnce int, entries int64) Config {
-		l := must(logtest.New(t.TempDir(), logtest.Config{Seed: seed, AtOnce: atOnce, Witnessed: true}))
-		check(t, l.Grow(entries))
+		l := testenv.Must(logtest.New(t.TempDir(), logtest.Config{Seed: seed, AtOnce: atOnce, Witnessed: true}))
+		testenv.Check(t, l.Grow(entries))
 		return configOf(l)
 	}
 	d, held := newDatabase(t), build(1, 8, 500)
@@ -190,14 +191,14 @@ func TestWhatADatabaseRefuses(t *testing.T) {
 	}
 
 	set(t, &lockWait, time.Millisecond)
-	writer := must(d.connect(t.Context()))
-	for !must(tryLock(t.Context(), writer)) {
+	writer := testenv.Must(d.connect(t.Context()))
+	for !testenv.Must(tryLock(t.Context(), writer)) {
 		t.Log("the writer before has not let go yet")
 	}
 	try("a second writer", held, func(err error) bool { return err != nil && strings.Contains(err.Error(), "another projector") })
 	for _, from := range []int64{0, 500} {
 		stale := newBatch(from)
-		stale.close(must(loadCursor(t.Context(), writer)))
+		stale.close(testenv.Must(loadCursor(t.Context(), writer)))
 		if err := stale.write(t.Context(), writer); !errors.Is(err, errOvertaken) {
 			t.Errorf("a batch that follows size %d: %v", from, err)
 		}

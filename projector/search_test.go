@@ -8,16 +8,17 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 )
 
 func TestSearchPagesThroughExactlyTheGamesThatMatch(t *testing.T) {
-	l, d := must(logtest.New(t.TempDir(), varied(4))), newDatabase(t)
-	check(t, l.Grow(8000))
+	l, d := testenv.Must(logtest.New(t.TempDir(), varied(4))), newDatabase(t)
+	testenv.Check(t, l.Grow(8000))
 	d.fill(configOf(l))
 	var games []*verify.Game
-	must(audit.New(configOf(l).Source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
+	testenv.Must(audit.New(configOf(l).Source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
 		if e.Kind == events.KindSeal {
 			games = append(games, g)
 		}
@@ -39,7 +40,7 @@ func TestSearchPagesThroughExactlyTheGamesThatMatch(t *testing.T) {
 		}
 		for f.Limit = 3; ; {
 			page, err := d.Search(t.Context(), f)
-			check(t, err)
+			testenv.Check(t, err)
 			for _, g := range page.Games {
 				got = append(got, g.ID)
 			}
@@ -86,7 +87,7 @@ func TestAMatchIsFlaggedWhereAScoreDoesNotFollow(t *testing.T) {
 	var match string
 	var number int
 	var next game
-	l := must(logtest.New(t.TempDir(), logtest.Config{
+	l := testenv.Must(logtest.New(t.TempDir(), logtest.Config{
 		Rules: events.RulesDice, Rolls: 1,
 		Seal: func(_ int, c *events.Command) string {
 			c.Match, c.Number, c.Players = match, int64(number+1), &[2]string{next.players[:1], next.players[1:]}
@@ -106,14 +107,14 @@ func TestAMatchIsFlaggedWhereAScoreDoesNotFollow(t *testing.T) {
 	for _, m := range matches {
 		for number, next = range m.games {
 			match = m.name
-			check(t, l.Play(1, 0))
+			testenv.Check(t, l.Play(1, 0))
 		}
 	}
 	d := newDatabase(t)
 	d.fill(configOf(l))
 	for _, want := range matches {
 		m, err := d.Match(t.Context(), logtest.Server, want.name)
-		check(t, err)
+		testenv.Check(t, err)
 		var flags []bool
 		for _, g := range m.Games {
 			flags = append(flags, g.Flagged)

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/projector/stats"
@@ -24,22 +25,22 @@ func TestFiguresFromPostgresEqualThoseFromTheLog(t *testing.T) {
 		e.T += silence
 		cheat(e)
 	}
-	l, d := must(logtest.New(t.TempDir(), config)), newDatabase(t)
+	l, d := testenv.Must(logtest.New(t.TempDir(), config)), newDatabase(t)
 	c := configOf(l)
 	for i := range 6 {
-		check(t, l.Grow(2000))
+		testenv.Check(t, l.Grow(2000))
 		if i == 2 {
-			check(t, l.Lapse())
+			testenv.Check(t, l.Lapse())
 		}
 		d.fill(c)
 	}
 	// Two minutes pass, which is more than the ttl of some open games.
 	silence = 120_000
-	check(t, l.Grow(1))
+	testenv.Check(t, l.Grow(1))
 	d.fill(c)
 
 	// Times at which games were sealed, and just beside them, are the ones that can go wrong.
-	page, random := must(d.Search(t.Context(), Filter{Limit: MaxLimit})), rand.New(rand.NewPCG(5, 6))
+	page, random := testenv.Must(d.Search(t.Context(), Filter{Limit: MaxLimit})), rand.New(rand.NewPCG(5, 6))
 	someTime := func() time.Time {
 		beside := []time.Duration{0, 1, -1, time.Millisecond}
 		return page.Games[random.IntN(len(page.Games))].Sealed.Add(beside[random.IntN(len(beside))])
@@ -54,8 +55,8 @@ func TestFiguresFromPostgresEqualThoseFromTheLog(t *testing.T) {
 	}
 	for i, q := range queries {
 		fromLog := stats.NewCollector(q)
-		check(t, fromLog.AddLog(t.Context(), c.Source, audit.Options{}))
-		got, want := must(d.Stats(t.Context(), q)), fromLog.Report()
+		testenv.Check(t, fromLog.AddLog(t.Context(), c.Source, audit.Options{}))
+		got, want := testenv.Must(d.Stats(t.Context(), q)), fromLog.Report()
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v: %d games and %d rolls, and the log has %d and %d", q, got.Games, got.Rolls, want.Games, want.Rolls)
 		}

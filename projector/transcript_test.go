@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/projector/export"
@@ -23,7 +24,7 @@ func TestAServedTranscriptIsTheExportedOne(t *testing.T) {
 	d, c := newDatabase(t), configOf(l)
 	d.fill(c)
 	entries := map[int64][]*events.Entry{}
-	must(audit.New(c.Source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
+	testenv.Must(audit.New(c.Source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
 		if g != nil {
 			entries[g.ID] = append(entries[g.ID], new(*e))
 		}
@@ -32,7 +33,7 @@ func TestAServedTranscriptIsTheExportedOne(t *testing.T) {
 	entriesOf := func(_ context.Context, game int64) ([]*events.Entry, error) { return entries[game], nil }
 
 	var exported bytes.Buffer
-	must(export.Write(t.Context(), &exported, c.Source, export.Options{Format: export.Mat, Filter: export.Filter{Match: "m"}}))
+	testenv.Must(export.Write(t.Context(), &exported, c.Source, export.Options{Format: export.Mat, Filter: export.Filter{Match: "m"}}))
 	_, want, _ := bytes.Cut(exported.Bytes(), []byte("\n"))
 	if got, err := d.Transcript(t.Context(), logtest.Server, "m", entriesOf); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("%v: got\n%s\nwant\n%s", err, got, want)

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -21,20 +22,6 @@ func TestMain(m *testing.M) {
 		os.Exit(victim(url, os.Args[1]))
 	}
 	os.Exit(m.Run())
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // set changes a variable of the package for one test.
@@ -54,17 +41,19 @@ type database struct {
 func newDatabase(t testing.TB) database { return openDatabase(t, pgtest.URL(t)) }
 
 func openDatabase(t testing.TB, url string) database {
-	db := must(Open(url, ""))
+	db := testenv.Must(Open(url, ""))
 	t.Cleanup(db.Close)
 	return database{db, t, url}
 }
 
-func configOf(l *logtest.Log) Config { return Config{Source: must(tiles.Open(l.Dir)), Trust: l.Trust} }
+func configOf(l *logtest.Log) Config {
+	return Config{Source: testenv.Must(tiles.Open(l.Dir)), Trust: l.Trust}
+}
 
 func (d database) fill(c Config) audit.Report {
 	d.t.Helper()
 	report, err := d.Project(d.t.Context(), c)
-	check(d.t, err)
+	testenv.Check(d.t, err)
 	return report
 }
 
@@ -72,9 +61,9 @@ func (d database) fill(c Config) audit.Report {
 func (d database) lines(sql string) []string {
 	d.t.Helper()
 	rows, err := d.pool.Query(d.t.Context(), `SELECT q::text FROM (`+sql+`) q`)
-	check(d.t, err)
+	testenv.Check(d.t, err)
 	lines, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	check(d.t, err)
+	testenv.Check(d.t, err)
 	return lines
 }
 

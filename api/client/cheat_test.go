@@ -9,6 +9,7 @@ import (
 	"github.com/rollbook/rollbook/api/client"
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/dice"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 // With the device's seat first, odd rolls are its own and even ones the other seat's.
@@ -49,28 +50,28 @@ var cheats = []struct {
 	}, client.AlarmFault},
 	{"doubles after it has the value", liveWithHouse, func(d *desk) {
 		d.playTo(events.KindContribution, 2)
-		must(d.table.Contribute())
+		testenv.Must(d.table.Contribute())
 		d.cube(them, events.ActionDouble)
 	}, client.AlarmAfterValue},
 	{"doubles after it has the value, and the app was reloaded", liveWithHouse, func(d *desk) {
 		d.playTo(events.KindContribution, 2)
-		must(d.table.Contribute())
+		testenv.Must(d.table.Contribute())
 		d.reload()
 		d.cube(them, events.ActionDouble)
 	}, client.AlarmAfterValue},
 	{"changes its move after it has the value", liveWithHouse, func(d *desk) {
 		d.playTo(events.KindContribution, 3)
-		must(d.table.Contribute())
+		testenv.Must(d.table.Contribute())
 		d.takeBack(1)
 		d.move(d.plays()[1])
 	}, client.AlarmRewritten},
 	{"replaces the player's value", live, func(d *desk) {
 		d.playTo(events.KindContribution, 3)
-		d.log(must(d.table.Contribute()), func(e *events.Entry) { e.Value = make(events.Hex, 16) })
+		d.log(testenv.Must(d.table.Contribute()), func(e *events.Entry) { e.Value = make(events.Hex, 16) })
 	}, client.AlarmForged},
 	{"replaces the player's value with one by the server", live, func(d *desk) {
 		d.playTo(events.KindContribution, 3)
-		must(d.table.Contribute())
+		testenv.Must(d.table.Contribute())
 		d.log(events.Command{Kind: events.KindContribution, N: 3, Seat: new(me), By: events.ByServer})
 	}, client.NoticeReplaced},
 	{"shows other dice than the draw gives", live, func(d *desk) {
@@ -105,7 +106,7 @@ var cheats = []struct {
 	}, client.AlarmTerms},
 	{"backdates a round", correspondence, func(d *desk) {
 		d.playTo(events.KindContribution, 3)
-		value := must(d.table.Contribute())
+		value := testenv.Must(d.table.Contribute())
 		d.log(value)
 		d.now += 10_000 // the entry is made only now, when its round is known
 	}, client.NoticeLate},
@@ -115,11 +116,11 @@ var cheats = []struct {
 	}, client.AlarmFault},
 	{"spoils the player's signature", live, func(d *desk) {
 		d.playTo(events.KindContribution, 1)
-		d.log(must(d.table.Contribute()), func(e *events.Entry) { e.Sig = dice.Sign(myKey, events.Hash{}, me, e.Value) })
+		d.log(testenv.Must(d.table.Contribute()), func(e *events.Entry) { e.Sig = dice.Sign(myKey, events.Hash{}, me, e.Value) })
 	}, client.AlarmFault},
 	{"plays another move for the player", live, func(d *desk) {
 		d.playTo(events.KindMove, 1)
-		must(d.table.Move(d.plays()[0]))
+		testenv.Must(d.table.Move(d.plays()[0]))
 		d.move(d.plays()[1])
 	}, client.AlarmForged},
 	{"moves for the player", live, func(d *desk) {
@@ -129,17 +130,17 @@ var cheats = []struct {
 	{"takes a double that the player dropped", live, func(d *desk) {
 		d.playTo(events.KindContribution, 2)
 		d.cube(them, events.ActionDouble)
-		must(d.shown().Cube(events.ActionDrop))
+		testenv.Must(d.shown().Cube(events.ActionDrop))
 		d.cube(me, events.ActionTake)
 	}, client.AlarmForged},
 	{"ignores the player's double", sealed, func(d *desk) {
 		d.playTo(events.KindRoll, 3)
-		must(d.table.Cube(events.ActionDouble))
+		testenv.Must(d.table.Cube(events.ActionDouble))
 		d.roll()
 	}, client.NoticeLostDouble},
 	{"aborts when it has seen the roll", live, func(d *desk) {
 		d.playTo(events.KindContribution, 3)
-		must(d.table.Contribute())
+		testenv.Must(d.table.Contribute())
 		d.reveal(events.EndAbort)
 	}, client.NoticeUnrolled},
 	{"never shows its seed", sealed, func(d *desk) {
@@ -183,16 +184,16 @@ func TestAskingAgainGivesTheSameValue(t *testing.T) {
 	d.store = client.FolderStore(t.TempDir())
 	d.reload()
 	d.playTo(events.KindContribution, 3)
-	first := must(d.table.Contribute())
+	first := testenv.Must(d.table.Contribute())
 	for range 2 {
-		if again := must(d.shown().Contribute()); !reflect.DeepEqual(again, first) {
+		if again := testenv.Must(d.shown().Contribute()); !reflect.DeepEqual(again, first) {
 			t.Fatalf("gave %+v, and then %+v", first, again)
 		}
 		d.reload()
 	}
 	d.log(first)
 	d.playTo(events.KindContribution, 5)
-	if next := must(d.table.Contribute()); slices.Equal(next.Value, first.Value) {
+	if next := testenv.Must(d.table.Contribute()); slices.Equal(next.Value, first.Value) {
 		t.Error("gave the same value for the next commitment")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/dice"
 	"github.com/rollbook/rollbook/events/game"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/devbeacon"
 )
 
@@ -41,7 +42,7 @@ type desk struct {
 
 func newDesk(t *testing.T, terms client.Terms) *desk {
 	start := time.Unix(1_800_000_000, 0)
-	beacon := must(devbeacon.New([32]byte{}, start, time.Second, nil))
+	beacon := testenv.Must(devbeacon.New([32]byte{}, start, time.Second, nil))
 	terms.Match, terms.Number = "m", 1
 	d := &desk{t: t, beacon: beacon, chain: beacon.Chain(), now: start.UnixMilli() + 100_000, terms: terms}
 	d.store, d.reported = new(client.MemoryStore), make(chan *client.Finding, 100)
@@ -49,21 +50,14 @@ func newDesk(t *testing.T, terms client.Terms) *desk {
 	return d
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // reload starts the device's app again.
 func (d *desk) reload() {
-	device := must(client.NewDevice(client.DeviceConfig{
+	device := testenv.Must(client.NewDevice(client.DeviceConfig{
 		Store: d.store, Chain: &d.chain,
 		Now:    func() time.Time { return time.UnixMilli(d.now) },
 		Report: func(t *client.Table, f *client.Finding) { _ = t.Wait(); d.reported <- f },
 	}))
-	d.table = must(device.Sit(d.terms, me, myKey))
+	d.table = testenv.Must(device.Sit(d.terms, me, myKey))
 }
 
 func (d *desk) fill() *game.Fill {
@@ -102,7 +96,7 @@ func (d *desk) add(e *events.Entry, edits []func(*events.Entry)) {
 	for _, edit := range edits {
 		edit(e)
 	}
-	must(e.Spell(nil))
+	testenv.Must(e.Spell(nil))
 	d.entries = append(d.entries, e)
 	var fault *events.Fault
 	if e.Kind == events.KindSeal {
@@ -180,13 +174,13 @@ func (d *desk) step() {
 	case s.Awaited[them]:
 		d.log(events.Command{Kind: s.Next, N: s.N, Seat: new(them), Value: make(events.Hex, 16)})
 	case s.Awaited[me]:
-		d.log(must(table.Contribute()))
+		d.log(testenv.Must(table.Contribute()))
 	case s.Next == events.KindAnchor:
 		d.anchor()
 	case s.Next == events.KindRoll:
 		d.roll()
 	case s.Next == events.KindMove && s.Seat.V == me:
-		d.log(must(table.Move(d.plays()[0])))
+		d.log(testenv.Must(table.Move(d.plays()[0])))
 	case s.Next == events.KindMove:
 		d.move(d.plays()[0])
 	default:

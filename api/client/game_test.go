@@ -42,21 +42,21 @@ func TestARestartOfTheGameServerLosesNoSeed(t *testing.T) {
 		ctx := t.Context()
 		for _, scheme := range events.Schemes {
 			seal := rollsOnly(string(scheme), scheme)
-			first := must(dial(t, ledger, v).Seal(ctx, seal))
-			must(rollOnce(ctx, first))
+			first := testenv.Must(dial(t, ledger, v).Seal(ctx, seal))
+			testenv.Must(rollOnce(ctx, first))
 
-			resumed := must(dial(t, ledger, v).Resume(ctx, first.ID()))
-			if roll := must(rollOnce(ctx, resumed)); roll.N != 2 {
+			resumed := testenv.Must(dial(t, ledger, v).Resume(ctx, first.ID()))
+			if roll := testenv.Must(rollOnce(ctx, resumed)); roll.N != 2 {
 				t.Errorf("%s: resumed with roll %d", scheme, roll.N)
 			}
-			resealed := must(dial(t, ledger, v).Seal(ctx, seal))
-			check(t, resealed.Sync(ctx))
-			if roll := must(rollOnce(ctx, resealed)); roll.N != 3 || roll.Game != first.ID() {
+			resealed := testenv.Must(dial(t, ledger, v).Seal(ctx, seal))
+			testenv.Check(t, resealed.Sync(ctx))
+			if roll := testenv.Must(rollOnce(ctx, resealed)); roll.N != 3 || roll.Game != first.ID() {
 				t.Errorf("%s: sealed again, it went on with roll %d of game %d", scheme, roll.N, roll.Game)
 			}
-			must(resealed.Resign(ctx, me, 1))
+			testenv.Must(resealed.Resign(ctx, me, 1))
 
-			stranger := must(client.Dial(ctx, client.Config{URLs: []string{ledger.URL}, Token: ledger.Token("site"), Secret: client.NewSecret()}))
+			stranger := testenv.Must(client.Dial(ctx, client.Config{URLs: []string{ledger.URL}, Token: ledger.Token("site"), Secret: client.NewSecret()}))
 			if _, err := stranger.Resume(ctx, first.ID()); err == nil {
 				t.Errorf("%s: resumed with another secret", scheme)
 			}
@@ -71,7 +71,7 @@ func TestARestartOfTheGameServerLosesNoSeed(t *testing.T) {
 func TestPlayAndFeedsOutlastARestartOfTheLedger(t *testing.T) {
 	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
 		c := dial(t, ledger, v)
-		site := must(sim.NewSite(c, ledger.Clock.True))
+		site := testenv.Must(sim.NewSite(c, ledger.Clock.True))
 		const games = 6
 		var seen atomic.Int64
 		var all errgroup.Group
@@ -96,7 +96,7 @@ func TestPlayAndFeedsOutlastARestartOfTheLedger(t *testing.T) {
 		}
 		testenv.Eventually(t, "play has begun", func() bool { return seen.Load() > 30 })
 		ledger.Restart()
-		check(t, all.Wait())
+		testenv.Check(t, all.Wait())
 		if report := audited(t, ledger, audit.Options{}); report.Games.Verified != games || report.Size != seen.Load() {
 			t.Errorf("%+v in %d entries, of which the feed had %d", report.Games, report.Size, seen.Load())
 		}
@@ -105,16 +105,16 @@ func TestPlayAndFeedsOutlastARestartOfTheLedger(t *testing.T) {
 
 func TestFollowGameFromAnyPlace(t *testing.T) {
 	c := dial(t, startLedger(t), overHTTP)
-	g := must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive)))
-	must(rollOnce(t.Context(), g))
-	reveal := must(g.Resign(t.Context(), me, 1))
+	g := testenv.Must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive)))
+	testenv.Must(rollOnce(t.Context(), g))
+	reveal := testenv.Must(g.Resign(t.Context(), me, 1))
 	for after := range reveal.I + 3 {
 		n := 0
 		for _, err := range c.FollowGame(t.Context(), g.ID(), after) {
-			check(t, err)
+			testenv.Check(t, err)
 			n++
 		}
-		if want := must(g.Await(t.Context(), after)); n != len(want) {
+		if want := testenv.Must(g.Await(t.Context(), after)); n != len(want) {
 			t.Errorf("past %d: %d entries, want %d", after, n, len(want))
 		}
 	}
@@ -146,8 +146,8 @@ func TestGamesThatWaitForARoundShareOneRequestAndHoldUpNoOther(t *testing.T) {
 	var all errgroup.Group
 	for k := range 50 {
 		all.Go(func() error {
-			g := must(c.Seal(ctx, rollsOnly(fmt.Sprint("m", k), events.SchemeSealed)))
-			named := must(g.Contribute(ctx, me, value))
+			g := testenv.Must(c.Seal(ctx, rollsOnly(fmt.Sprint("m", k), events.SchemeSealed)))
+			named := testenv.Must(g.Contribute(ctx, me, value))
 			mu.Lock()
 			rounds[g.ID()], distinct[named.Round] = named.Round, true
 			mu.Unlock()
@@ -160,7 +160,7 @@ func TestGamesThatWaitForARoundShareOneRequestAndHoldUpNoOther(t *testing.T) {
 			return err
 		})
 	}
-	check(t, all.Wait())
+	testenv.Check(t, all.Wait())
 	if waits > 25+len(distinct) {
 		t.Errorf("%d requests waited for %d rounds", waits, len(distinct))
 	}
@@ -168,7 +168,7 @@ func TestGamesThatWaitForARoundShareOneRequestAndHoldUpNoOther(t *testing.T) {
 
 func TestNoSeedLeavesBeforeItsTime(t *testing.T) {
 	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
-	g := must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
+	g := testenv.Must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
 	c.Intercept(func(ctx context.Context, request string, try client.Try) ([]byte, error) {
 		if strings.Contains(request, "seed") {
 			t.Errorf("sent %s", request)
@@ -204,9 +204,9 @@ func TestAnUnansweredRollIsNotRolledTwiceNorLeftOutOfTheReveal(t *testing.T) {
 		}
 		return answer, err
 	})
-	g := must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
+	g := testenv.Must(c.Seal(ctx, rollsOnly("m", events.SchemeLive)))
 	unanswered := func() {
-		must(g.Contribute(ctx, me, value))
+		testenv.Must(g.Contribute(ctx, me, value))
 		impatient, cancel := context.WithCancel(ctx)
 		giveUp.Store(&cancel)
 		if _, err := g.Roll(impatient); !errors.Is(err, context.Canceled) {
@@ -214,11 +214,11 @@ func TestAnUnansweredRollIsNotRolledTwiceNorLeftOutOfTheReveal(t *testing.T) {
 		}
 	}
 	unanswered()
-	if roll := must(g.Roll(ctx)); roll.N != 1 {
+	if roll := testenv.Must(g.Roll(ctx)); roll.N != 1 {
 		t.Errorf("the same call again gave roll %d", roll.N)
 	}
 	unanswered()
-	must(g.Resign(ctx, me, 1))
+	testenv.Must(g.Resign(ctx, me, 1))
 	if n := g.State().N; n != 3 {
 		t.Errorf("the game ended before roll %d", n)
 	}
@@ -226,7 +226,7 @@ func TestAnUnansweredRollIsNotRolledTwiceNorLeftOutOfTheReveal(t *testing.T) {
 
 func TestRelayTakesOnlyASeatsOwnSteps(t *testing.T) {
 	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
-	g := must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, Scheme: events.SchemeLive, First: new(me)}}))
+	g := testenv.Must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, Scheme: events.SchemeLive, First: new(me)}}))
 	own := events.Command{Kind: events.KindContribution, Game: g.ID(), N: 1, Seat: new(me), Value: value}
 	otherGame, byServer := own, own
 	otherGame.Game, byServer.By = g.ID()+1, events.ByServer
@@ -244,31 +244,31 @@ func TestRelayTakesOnlyASeatsOwnSteps(t *testing.T) {
 	}
 
 	roll := events.Command{Kind: events.KindRoll, Game: g.ID(), N: 1}
-	contributed, rolled := must(g.Relay(ctx, me, own)), must(g.Relay(ctx, me, roll))
+	contributed, rolled := testenv.Must(g.Relay(ctx, me, own)), testenv.Must(g.Relay(ctx, me, roll))
 	s := g.State()
 	play := s.Board.Plays(me, s.Dice)[0]
 	if _, err := g.Relay(ctx, them, events.Command{Kind: events.KindMove, Game: g.ID(), N: 1, Play: &events.Move{Pairs: play}}); codeOf(err) != events.CodeOrder {
 		t.Errorf("the other seat's move: %v", err)
 	}
-	must(g.MoveText(ctx, s.Board.Format(me, play)))
-	if must(g.Relay(ctx, me, own)).I != contributed.I || must(g.Relay(ctx, me, roll)).I != rolled.I || len(g.Entries(0)) != 4 {
+	testenv.Must(g.MoveText(ctx, s.Board.Format(me, play)))
+	if testenv.Must(g.Relay(ctx, me, own)).I != contributed.I || testenv.Must(g.Relay(ctx, me, roll)).I != rolled.I || len(g.Entries(0)) != 4 {
 		t.Errorf("commands that came again made new entries: %d in all", len(g.Entries(0)))
 	}
 }
 
 func TestRelayChecksTheSeatOfARollThatItHasToCatchUpWith(t *testing.T) {
 	ctx, c := t.Context(), dial(t, startLedger(t), overHTTP)
-	g := must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, First: new(me), House: new(them)}}))
-	behind := must(c.Resume(ctx, g.ID()))
-	must(rollOnce(ctx, g))
+	g := testenv.Must(c.Seal(ctx, client.Seal{Players: players, Terms: client.Terms{Match: "m", Number: 1, First: new(me), House: new(them)}}))
+	behind := testenv.Must(c.Resume(ctx, g.ID()))
+	testenv.Must(rollOnce(ctx, g))
 	s := g.State()
-	must(g.Move(ctx, s.Board.Plays(me, s.Dice)[0]))
+	testenv.Must(g.Move(ctx, s.Board.Plays(me, s.Dice)[0]))
 
 	roll := events.Command{Kind: events.KindRoll, Game: g.ID(), N: 2}
 	if _, err := behind.Relay(ctx, me, roll); codeOf(err) != events.CodeForbidden || !behind.State().MayDouble {
 		t.Fatalf("seat 0 asked for the roll of seat 1, which may double: %v", err)
 	}
-	if e := must(behind.Relay(ctx, them, roll)); e.Seat != events.Some(them) {
+	if e := testenv.Must(behind.Relay(ctx, them, roll)); e.Seat != events.Some(them) {
 		t.Errorf("seat 1 asked for its roll, and got %s", e.Raw)
 	}
 }
@@ -276,17 +276,17 @@ func TestRelayChecksTheSeatOfARollThatItHasToCatchUpWith(t *testing.T) {
 func TestDeviceCatchesAServerThatShowsOtherDiceThanItLogs(t *testing.T) {
 	ctx, ledger := t.Context(), startLedger(t)
 	c, seal := dial(t, ledger, overHTTP), rollsOnly("m", events.SchemeSealed)
-	g := must(c.Seal(ctx, seal))
-	victim, bystander := must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil)), must(c.Seal(ctx, rollsOnly("other", events.SchemeLive)))
-	check(t, victim.Receive(g.Entries(0)...))
-	must(g.Relay(ctx, me, must(victim.Contribute())))
-	shown := *must(g.Roll(ctx))
+	g := testenv.Must(c.Seal(ctx, seal))
+	victim, bystander := testenv.Must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil)), testenv.Must(c.Seal(ctx, rollsOnly("other", events.SchemeLive)))
+	testenv.Check(t, victim.Receive(g.Entries(0)...))
+	testenv.Must(g.Relay(ctx, me, testenv.Must(victim.Contribute())))
+	shown := *testenv.Must(g.Roll(ctx))
 	loadDice(&shown)
-	must(shown.Spell(nil))
+	testenv.Must(shown.Spell(nil))
 	entries := g.Entries(0)
-	check(t, victim.Receive(append(entries[:len(entries)-1:len(entries)-1], &shown)...))
-	must(g.Resign(ctx, me, 1))
-	record := must(c.Record(ctx, g.ID()))
+	testenv.Check(t, victim.Receive(append(entries[:len(entries)-1:len(entries)-1], &shown)...))
+	testenv.Must(g.Resign(ctx, me, 1))
+	record := testenv.Must(c.Record(ctx, g.ID()))
 
 	damaged := strings.Replace(string(record), `"resign"`, `"timeout"`, 1)
 	if _, err := victim.CheckRecord([]byte(damaged), nil); err == nil || victim.Wait() != nil {
@@ -302,9 +302,9 @@ func TestDeviceCatchesAServerThatShowsOtherDiceThanItLogs(t *testing.T) {
 	if kind := alarm(victim, record); kind != client.AlarmRecord {
 		t.Errorf("the true record gives %q", kind)
 	}
-	another := must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil))
-	check(t, another.Receive(entries[0]))
-	if kind := alarm(another, must(c.Record(ctx, bystander.ID()))); kind != client.AlarmRecord {
+	another := testenv.Must(sit(t.TempDir(), &ledger.Chain, func(*client.Finding) {}, seal.Terms, me, nil))
+	testenv.Check(t, another.Receive(entries[0]))
+	if kind := alarm(another, testenv.Must(c.Record(ctx, bystander.ID()))); kind != client.AlarmRecord {
 		t.Errorf("another game's record gives %q", kind)
 	}
 }
@@ -313,10 +313,10 @@ func TestSend(t *testing.T) {
 	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
 		c := dial(t, ledger, v)
 		seal := events.Command{Kind: events.KindSeal, Match: "m", Number: 1, Players: &players}
-		id := must(c.Send(t.Context(), []events.Command{seal}))[0].Entry.I
+		id := testenv.Must(c.Send(t.Context(), []events.Command{seal}))[0].Entry.I
 		roll := events.Command{Kind: events.KindRoll, Game: id, N: 1}
 		for _, want := range [][]events.Code{{events.CodeOrder}, {events.CodeOrder, events.CodeSkipped}} {
-			for i, answer := range must(c.Send(t.Context(), []events.Command{roll, roll}[:len(want)])) {
+			for i, answer := range testenv.Must(c.Send(t.Context(), []events.Command{roll, roll}[:len(want)])) {
 				if answer.Error == nil || answer.Error.Code != want[i] {
 					t.Errorf("command %d of %d: %+v, want %s", i+1, len(want), answer, want[i])
 				}
@@ -328,8 +328,8 @@ func TestSend(t *testing.T) {
 func TestPseudonymIsTheOneInTheLog(t *testing.T) {
 	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
 		c := dial(t, ledger, v)
-		logged := must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive))).Entries(0)[0].Seal.Players[1]
-		if got := must(c.Pseudonym(t.Context(), "m", "bob")); got != logged || got == "bob" {
+		logged := testenv.Must(c.Seal(t.Context(), rollsOnly("m", events.SchemeLive))).Entries(0)[0].Seal.Players[1]
+		if got := testenv.Must(c.Pseudonym(t.Context(), "m", "bob")); got != logged || got == "bob" {
 			t.Errorf("%q, but the log has %q", got, logged)
 		}
 	})
@@ -367,7 +367,7 @@ func TestASecretIsNeverPrinted(t *testing.T) {
 	if text := fmt.Sprintf("%v %x %d %+v", s, s, *s, client.Config{Secret: s}) + log.String(); strings.Count(text, "(secret)") != 5 {
 		t.Error(text)
 	}
-	if again := must(client.ParseSecret(strings.ToUpper(s.Hex()) + "\r\n")); *again != *s {
+	if again := testenv.Must(client.ParseSecret(strings.ToUpper(s.Hex()) + "\r\n")); *again != *s {
 		t.Error("its hex is read as another secret")
 	}
 }

@@ -23,7 +23,7 @@ import (
 func TestGuideCodeStandsInThisFile(t *testing.T) {
 	unindent := func(text string) string { return regexp.MustCompile(`(?m)^\t+`).ReplaceAllString(text, "") }
 	read := func(path ...string) string {
-		return strings.ReplaceAll(string(must(os.ReadFile(filepath.Join(path...)))), "\r\n", "\n")
+		return strings.ReplaceAll(string(testenv.Must(os.ReadFile(filepath.Join(path...)))), "\r\n", "\n")
 	}
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(testenv.Root(t), "docs", "game-servers.md"), -1)
 	if len(blocks) == 0 {
@@ -133,7 +133,7 @@ func TestGuideTwoPlayers(t *testing.T) {
 	for _, scheme := range events.Schemes {
 		ctx, url, token := t.Context(), ledger.URL, ledger.Token(string(scheme))
 		c, err := client.Dial(ctx, client.Config{URLs: []string{url}, Token: token})
-		check(t, err)
+		testenv.Check(t, err)
 		defer c.Close()
 
 		var publicKeys [2]ed25519.PublicKey
@@ -147,15 +147,15 @@ func TestGuideTwoPlayers(t *testing.T) {
 			Players: [2]string{"ann@example.org", "bob@example.org"},
 			Keys:    publicKeys,
 		})
-		check(t, err)
+		testenv.Check(t, err)
 
 		var tables [2]*client.Table
 		for seat := range events.Seat(2) {
-			tables[seat] = must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, seat, privateKeys[seat]))
+			tables[seat] = testenv.Must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, seat, privateKeys[seat]))
 		}
 		push := func() {
 			for _, table := range tables {
-				check(t, table.Receive(overTheWire(g.Entries(table.After()))...))
+				testenv.Check(t, table.Receive(overTheWire(g.Entries(table.After()))...))
 			}
 		}
 		push()
@@ -164,8 +164,8 @@ func TestGuideTwoPlayers(t *testing.T) {
 			if idle++; errors.Is(err, client.ErrNotDue) && idle < 2 {
 				continue
 			}
-			check(t, err)
-			check(t, onCommand(ctx, g, seat, overTheWire(command), push))
+			testenv.Check(t, err)
+			testenv.Check(t, onCommand(ctx, g, seat, overTheWire(command), push))
 			idle = 0
 		}
 
@@ -174,7 +174,7 @@ func TestGuideTwoPlayers(t *testing.T) {
 			t.Errorf("%s: %s, %s, %v, with the result %v", scheme, result.Verdict, result.Grade, err, g.State().Result)
 		}
 		shown := 0
-		check(t, spectate(ctx, c, g.ID(), func(*events.Entry) { shown++ }))
+		testenv.Check(t, spectate(ctx, c, g.ID(), func(*events.Entry) { shown++ }))
 		if shown != len(g.Entries(0)) {
 			t.Errorf("%s: a spectator saw %d of %d entries", scheme, shown, len(g.Entries(0)))
 		}
@@ -197,20 +197,20 @@ func TestGuideBotAwayAndRestart(t *testing.T) {
 	ctx, ledger, seat := t.Context(), startLedger(t), me
 	c := dial(t, ledger, overHTTP)
 	terms := client.Terms{Match: "b-1", Number: 1, Scheme: events.SchemeLive, House: new(them), First: new(them)}
-	g := must(c.Seal(ctx, client.Seal{Terms: terms, Players: players}))
+	g := testenv.Must(c.Seal(ctx, client.Seal{Terms: terms, Players: players}))
 	id := g.ID()
 
 	var err error
 	_, err = g.Away(ctx, seat)
-	check(t, err)
-	must(g.Roll(ctx))
+	testenv.Check(t, err)
+	testenv.Must(g.Roll(ctx))
 	g, err = c.Resume(ctx, id)
-	check(t, err)
-	check(t, actForBot(ctx, g, player{}))
+	testenv.Check(t, err)
+	testenv.Check(t, actForBot(ctx, g, player{}))
 	_, err = g.Reveal(ctx, game.Result{End: events.EndTimeout, Winner: events.Some(seat.Other()), Points: 1})
-	check(t, err)
+	testenv.Check(t, err)
 
-	result, err := checkRecord(ctx, c, g, must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, seat, nil)), nil)
+	result, err := checkRecord(ctx, c, g, testenv.Must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, seat, nil)), nil)
 	if steps := result.Steps; err != nil || result.Verdict != verify.Verified || steps.ByServer != 1 || steps.Anchors != 1 || steps.Moves != 1 {
 		t.Errorf("%s with %+v, %v", result.Verdict, steps, err)
 	}
@@ -224,20 +224,20 @@ func TestGuideLongNardy(t *testing.T) {
 		Rules: events.RulesDice, Variant: "long-nardy", Options: []events.Option{events.OptionReroll},
 	}
 	g, err := c.Seal(ctx, client.Seal{Terms: terms, Players: players})
-	check(t, err)
-	table := must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, me, nil))
+	testenv.Check(t, err)
+	table := testenv.Must(sit(t.TempDir(), &ledger.Chain, onlyAlarms(t), terms, me, nil))
 	for range 10 {
-		check(t, table.Receive(g.Entries(table.After())...))
+		testenv.Check(t, table.Receive(g.Entries(table.After())...))
 		if g.State().Awaited[me] {
-			must(g.Relay(ctx, me, must(table.Contribute())))
+			testenv.Must(g.Relay(ctx, me, testenv.Must(table.Contribute())))
 		}
 		if g.State().Awaited[them] {
-			must(g.Contribute(ctx, them, value))
+			testenv.Must(g.Contribute(ctx, them, value))
 		}
-		must(g.Roll(ctx))
+		testenv.Must(g.Roll(ctx))
 	}
 	_, err = g.Reveal(ctx, game.Result{End: events.EndBearoff, Winner: events.Some(winner), Points: 2})
-	check(t, err)
+	testenv.Check(t, err)
 	if result, err := checkRecord(ctx, c, g, table, nil); err != nil || result.Verdict != verify.Verified || result.Steps.Rolls != 10 {
 		t.Errorf("%s with %+v, %v", result.Verdict, result.Steps, err)
 	}

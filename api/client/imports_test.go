@@ -13,7 +13,7 @@ import (
 func TestImportsStayLight(t *testing.T) {
 	list := exec.Command(testenv.Need(t, "go"), "list", "-deps", "./api/client", "./events/...")
 	list.Dir = testenv.Root(t)
-	packages := strings.Fields(string(must(list.Output())))
+	packages := strings.Fields(string(testenv.Must(list.Output())))
 	if !slices.Contains(packages, "github.com/nats-io/nats.go") {
 		t.Fatalf("the list lacks what the client does import: %v", packages)
 	}

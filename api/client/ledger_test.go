@@ -9,6 +9,7 @@ import (
 	"github.com/rollbook/rollbook/api/client"
 	"github.com/rollbook/rollbook/api/stack/stacktest"
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/tiles"
 )
@@ -32,7 +33,7 @@ func dial(t testing.TB, ledger *stacktest.Stack, v via) *client.Client {
 	t.Helper()
 	url := map[via]string{overHTTP: ledger.URL, overNATS: ledger.NATSURL}[v]
 	c, err := client.Dial(t.Context(), client.Config{URLs: []string{url}, Token: ledger.Token("site"), Secret: secret})
-	check(t, err)
+	testenv.Check(t, err)
 	t.Cleanup(c.Close)
 	return c
 }
@@ -46,13 +47,6 @@ func overBoth(t *testing.T, test func(t *testing.T, ledger *stacktest.Stack, v v
 	}
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func codeOf(err error) events.Code {
 	if r, ok := errors.AsType[*events.Refusal](err); ok {
 		return r.Code
@@ -62,7 +56,7 @@ func codeOf(err error) events.Code {
 
 // overTheWire returns v as it arrives when it is sent as JSON.
 func overTheWire[T any](v T) (arrived T) {
-	if err := json.Unmarshal(must(json.Marshal(v)), &arrived); err != nil {
+	if err := json.Unmarshal(testenv.Must(json.Marshal(v)), &arrived); err != nil {
 		panic(err)
 	}
 	return arrived
@@ -71,9 +65,9 @@ func overTheWire[T any](v T) (arrived T) {
 // audited stops a ledger and audits its log.
 func audited(t *testing.T, ledger *stacktest.Stack, options audit.Options) audit.Report {
 	t.Helper()
-	check(t, ledger.Close())
+	testenv.Check(t, ledger.Close())
 	options.Trust = ledger.Trust
-	report, err := audit.New(must(tiles.Open(ledger.Dir.Path("log"))), options).Run(t.Context())
-	check(t, err)
+	report, err := audit.New(testenv.Must(tiles.Open(ledger.Dir.Path("log"))), options).Run(t.Context())
+	testenv.Check(t, err)
 	return report
 }

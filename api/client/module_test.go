@@ -37,7 +37,7 @@ func TestAnotherModuleImportsTheClientAndTheVerifier(t *testing.T) {
 	t.Parallel()
 	const module = "github.com/rollbook/rollbook"
 	root, dir := testenv.Root(t), t.TempDir()
-	for name, text := range map[string][]byte{"main.go": []byte(outsideProgram), "go.sum": must(os.ReadFile(filepath.Join(root, "go.sum")))} {
+	for name, text := range map[string][]byte{"main.go": []byte(outsideProgram), "go.sum": testenv.Must(os.ReadFile(filepath.Join(root, "go.sum")))} {
 		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
 			t.Fatal(err)
 		}

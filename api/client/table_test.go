@@ -9,6 +9,7 @@ import (
 
 	"github.com/rollbook/rollbook/api/client"
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 func TestHonestGamesGiveNoFinding(t *testing.T) {
@@ -29,7 +30,7 @@ func TestNoDoubleAfterAValueAndNoValueAfterADouble(t *testing.T) {
 	if !d.table.State().MayDouble {
 		t.Fatal("the player may not double before giving a value")
 	}
-	value := must(d.table.Contribute())
+	value := testenv.Must(d.table.Contribute())
 	d.reload()
 	if _, err := d.table.Cube(events.ActionDouble); !errors.Is(err, client.ErrNotDue) || d.table.State().MayDouble {
 		t.Errorf("a double after the value gives %v", err)
@@ -37,7 +38,7 @@ func TestNoDoubleAfterAValueAndNoValueAfterADouble(t *testing.T) {
 
 	d.log(value)
 	d.playTo(events.KindContribution, 5)
-	double := must(d.table.Cube(events.ActionDouble))
+	double := testenv.Must(d.table.Cube(events.ActionDouble))
 	if _, err := d.table.Contribute(); !errors.Is(err, client.ErrNotDue) {
 		t.Errorf("a value after the double gives %v", err)
 	}
@@ -59,7 +60,7 @@ func TestNothingIsGivenOutOfTurn(t *testing.T) {
 	}
 	refused("a value before the commitment", d.table.Contribute)
 	d.playTo(events.KindMove, 1)
-	must(d.table.Move(d.plays()[0]))
+	testenv.Must(d.table.Move(d.plays()[0]))
 	refused("a second move", func() (events.Command, error) { return d.table.Move(d.plays()[1]) })
 	d.playTo(events.KindMove, 2)
 	refused("a value before the house has moved", d.table.Contribute)
@@ -76,11 +77,11 @@ func TestTypedValue(t *testing.T) {
 			t.Errorf("took %q", text)
 		}
 	}
-	typed := must(d.table.ContributeText("на удачу"))
+	typed := testenv.Must(d.table.ContributeText("на удачу"))
 	if _, err := d.table.ContributeText("another"); err == nil {
 		t.Error("took a second value")
 	}
-	if asked := must(d.table.Contribute()); string(typed.Value) != "на удачу" || string(asked.Value) != "на удачу" {
+	if asked := testenv.Must(d.table.Contribute()); string(typed.Value) != "на удачу" || string(asked.Value) != "на удачу" {
 		t.Errorf("gave %q, and then %q", typed.Value, asked.Value)
 	}
 
@@ -129,7 +130,7 @@ func TestNoValueLeavesUnsaved(t *testing.T) {
 		}
 	}
 	store.err = nil
-	value := must(d.table.Contribute())
+	value := testenv.Must(d.table.Contribute())
 	d.reload()
 	d.log(value)
 	d.shown()
@@ -143,7 +144,7 @@ func TestTwoWindowsGiveOneValue(t *testing.T) {
 		d.playTo(events.KindContribution, 1)
 		first := d.table
 		d.reload()
-		must(first.Contribute())
+		testenv.Must(first.Contribute())
 		if c, err := d.table.Contribute(); !errors.Is(err, client.ErrStale) {
 			t.Errorf("%T: the second window gave %x, %v", store, c.Value, err)
 		}
@@ -155,8 +156,8 @@ func TestSavedStateAfterACrash(t *testing.T) {
 	d.store = client.FolderStore(folder)
 	d.reload()
 	d.playTo(events.KindMove, 1)
-	file := must(filepath.Glob(filepath.Join(folder, "*.jsonl")))[0]
-	saved := must(os.ReadFile(file))
+	file := testenv.Must(filepath.Glob(filepath.Join(folder, "*.jsonl")))[0]
+	saved := testenv.Must(os.ReadFile(file))
 	write := func(text string) {
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -172,7 +173,7 @@ func TestSavedStateAfterACrash(t *testing.T) {
 	}
 
 	write("damaged\n" + string(saved))
-	if _, err := must(client.NewDevice(client.DeviceConfig{Store: d.store})).Sit(d.terms, me, myKey); err == nil {
+	if _, err := testenv.Must(client.NewDevice(client.DeviceConfig{Store: d.store})).Sit(d.terms, me, myKey); err == nil {
 		t.Error("sat down as if a damaged state were an empty one")
 	}
 }

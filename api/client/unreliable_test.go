@@ -70,7 +70,7 @@ func TestEachStepIsLoggedOnceOnAnUnreliableNetwork(t *testing.T) {
 	overBoth(t, func(t *testing.T, ledger *stacktest.Stack, v via) {
 		c, network := dial(t, ledger, v), &unreliable{rand: rand.New(rand.NewPCG(1, 2))}
 		c.Intercept(network.carry)
-		site := must(sim.NewSite(c, ledger.Clock.True))
+		site := testenv.Must(sim.NewSite(c, ledger.Clock.True))
 		played := make([]*sim.Game, testenv.Size(45, 1000))
 		var all errgroup.Group
 		for k := range played {
@@ -86,7 +86,7 @@ func TestEachStepIsLoggedOnceOnAnUnreliableNetwork(t *testing.T) {
 				return err
 			})
 		}
-		check(t, all.Wait())
+		testenv.Check(t, all.Wait())
 		network.drain()
 
 		steps, logged := map[string]int{}, map[int64][]events.Hash{}

@@ -16,6 +16,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
 )
 
@@ -23,13 +24,13 @@ import (
 func withNoNonce(t *testing.T, key ed25519.PrivateKey, c trust.Checkpoint, line string) string {
 	words := strings.Fields(line)
 	sig, err := base64.StdEncoding.DecodeString(words[2])
-	check(t, err)
+	testenv.Check(t, err)
 	r, expanded := edwards25519.NewIdentityPoint().Bytes(), sha512.Sum512(key.Seed())
 	digest := sha512.Sum512(slices.Concat(r, key[ed25519.SeedSize:], []byte("cosignature/v1\ntime 1\n"+c.Text())))
 	a, err := new(edwards25519.Scalar).SetBytesWithClamping(expanded[:32])
-	check(t, err)
+	testenv.Check(t, err)
 	k, err := new(edwards25519.Scalar).SetUniformBytes(digest[:])
-	check(t, err)
+	testenv.Check(t, err)
 	return fmt.Sprintf("— %s %s\n", words[1], base64.StdEncoding.EncodeToString(slices.Concat(sig[:12], r, k.Multiply(k, a).Bytes())))
 }
 
@@ -47,14 +48,14 @@ func outcomeInGo(record, policy string, chains []events.Hash) outcome {
 func TestBrowserAgreesWithGoOnProofsAndPolicies(t *testing.T) {
 	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1, Rules: events.RulesDice, Rolls: 2}), nil)
 	sound, err := verify.ParseRecord([]byte(s.get(fmt.Sprintf("/v1/games/%d/record", s.Games[0])).body))
-	check(t, err)
+	testenv.Check(t, err)
 	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	witness, err := trust.NewCosigner("w.example", key)
-	check(t, err)
+	testenv.Check(t, err)
 	c := s.Checkpoint
 	signed := func(size int64) string {
 		other, err := trust.Sign(s.Signer, size, c.Root)
-		check(t, err)
+		testenv.Check(t, err)
 		return string(other.Note)
 	}
 	note, cosigned, stranger := string(c.Note), string(witness.Cosign(c, 1)), "— other.example AAAAAAAA\n"
@@ -102,7 +103,7 @@ func TestBrowserAgreesWithGoOnProofsAndPolicies(t *testing.T) {
 		edited, edit := *sound, strings.NewReplacer(note, cmp.Or(row.note, note+cosigned), "index ", row.extra+"index ")
 		edited.GenesisProof, edited.Proof = edit.Replace(sound.GenesisProof), edit.Replace(sound.Proof)
 		text, err := edited.MarshalJSON()
-		check(t, err)
+		testenv.Check(t, err)
 		record := string(bytes.Replace(text, []byte(`"precedence":[`), []byte(`"precedence":[`+row.precedence), 1))
 		policy := cmp.Or(row.policy, defined+"quorum w")
 		b.enter("#record-text", "")

@@ -119,7 +119,7 @@ func TestBrowserAgreesWithGo(t *testing.T) {
 		for _, game := range s.Games {
 			text := s.get(fmt.Sprintf("/v1/games/%d/record", game)).body
 			record, err := verify.ParseRecord([]byte(text))
-			check(t, err)
+			testenv.Check(t, err)
 			want := verify.Check(record, s.Trust)
 			var fault events.Code
 			if want.Fault != nil {

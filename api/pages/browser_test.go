@@ -69,7 +69,7 @@ type tab struct {
 func newTab(t testing.TB) *tab {
 	path := testenv.Need(t, "chromium")
 	browser.Do(func() { startBrowser(path) })
-	check(t, browser.err)
+	testenv.Check(t, browser.err)
 	ctx, closeTab := chromedp.NewContext(browser.ctx)
 	b := &tab{t: t, ctx: ctx}
 	t.Cleanup(func() {
@@ -81,7 +81,7 @@ func newTab(t testing.TB) *tab {
 		}
 	})
 	b.do()
-	check(t, chromedp.Listen(ctx, b.note))
+	testenv.Check(t, chromedp.Listen(ctx, b.note))
 	return b
 }
 
@@ -102,7 +102,7 @@ func (b *tab) note(event any) {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	check(b.t, chromedp.Do(b.ctx, steps...))
+	testenv.Check(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 func (b *tab) open(url ...any) {
@@ -115,7 +115,7 @@ func eval[T any](b *tab, script string, args ...any) T {
 	b.t.Helper()
 	const prelude = "const $ = s => document.querySelector(s), $$ = s => [...document.querySelectorAll(s)];"
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T]("{"+prelude+fmt.Sprintf(script, args...)+"}", chromedp.EvalAwaitPromise))
-	check(b.t, err)
+	testenv.Check(b.t, err)
 	return value
 }
 

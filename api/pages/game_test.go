@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
 )
 
@@ -144,8 +145,8 @@ func TestPageDoesNotTakeTheServersWord(t *testing.T) {
 // openGame opens the page of a game that has had a few rolls.
 func openGame(t *testing.T, scheme events.Scheme, m meddler) (*site, *tab) {
 	log, err := logtest.New(t.TempDir(), logtest.Config{AtOnce: 1, Schemes: []events.Scheme{scheme}, Rules: events.RulesDice, Rolls: 20})
-	check(t, err)
-	check(t, log.Grow(10))
+	testenv.Check(t, err)
+	testenv.Check(t, log.Grow(10))
 	s, b := newSite(t, log, nil), newTab(t)
 	if m != nil {
 		s.meddle(m)
@@ -159,7 +160,7 @@ func TestOpenGameIsFollowed(t *testing.T) {
 	for scheme, class := range map[events.Scheme]string{events.SchemeSealed: "unchecked", events.SchemeCorrespondence: "same"} {
 		s, b := openGame(t, scheme, nil)
 		b.press(".roll summary", kb.Enter)
-		check(t, s.Grow(9))
+		testenv.Check(t, s.Grow(9))
 		s.catchUp()
 		b.await(`$$(".roll.%s").length === %d`, class, len(s.rolls(1)))
 		b.expect(outcome{"open", "asserted", ""})
@@ -167,7 +168,7 @@ func TestOpenGameIsFollowed(t *testing.T) {
 			t.Error("new rolls have lost the reader's place")
 		}
 
-		check(t, s.Play(0, 0))
+		testenv.Check(t, s.Play(0, 0))
 		s.catchUp()
 		b.await(`$("#verdict").dataset.verdict === "verified"`)
 		if got, want := b.recomputed(), s.rolls(1); !slices.Equal(got, want) {
@@ -178,7 +179,7 @@ func TestOpenGameIsFollowed(t *testing.T) {
 
 func TestLapseIsFollowed(t *testing.T) {
 	s, b := openGame(t, events.SchemeLive, nil)
-	check(t, s.Lapse())
+	testenv.Check(t, s.Lapse())
 	s.catchUp()
 	b.await(`$("#verdict").dataset.verdict === "withheld"`)
 }
@@ -187,7 +188,7 @@ func TestAlteredFeedFails(t *testing.T) {
 	// Under sealed only the next entry's last shows the change, and under live the roll's own seed does.
 	for scheme, fault := range map[events.Scheme]string{events.SchemeSealed: "link", events.SchemeLive: "dice"} {
 		s, b := openGame(t, scheme, otherDice("/events"))
-		check(t, s.Grow(6))
+		testenv.Check(t, s.Grow(6))
 		s.catchUp()
 		b.await(`$("#verdict").dataset.verdict === "failed"`)
 		if got := b.outcome().Fault; got != fault && got != "proof" {
@@ -254,12 +255,12 @@ func BenchmarkGamePage(b *testing.B) {
 			}), nil)
 			page := newTab(b)
 			_, err := chromedp.Call(page.ctx, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 4})
-			check(b, err)
+			testenv.Check(b, err)
 			_, err = chromedp.Call(page.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
 				Source: `new MutationObserver(() => window.judgedAt ??= performance.now())
 					.observe(document, {subtree: true, attributeFilter: ["data-verdict"]})`,
 			})
-			check(b, err)
+			testenv.Check(b, err)
 			var total float64
 			for b.Loop() {
 				page.open(s.URL, "/games/1")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
 	"github.com/rollbook/rollbook/projector"
@@ -19,12 +20,12 @@ import (
 // projectedSite serves a log with its read models in a real Postgres.
 func projectedSite(t testing.TB, log *logtest.Log) *site {
 	db, err := projector.Open(pgtest.URL(t), log.Genesis.Genesis.Key)
-	check(t, err)
+	testenv.Check(t, err)
 	t.Cleanup(db.Close)
 	source, err := tiles.Open(log.Dir)
-	check(t, err)
+	testenv.Check(t, err)
 	_, err = db.Project(t.Context(), projector.Config{Source: source, Trust: log.Trust})
-	check(t, err)
+	testenv.Check(t, err)
 	return newSite(t, log, db)
 }
 
@@ -105,7 +106,7 @@ func TestStatistics(t *testing.T) {
 
 func TestDatabaseAway(t *testing.T) {
 	db, err := projector.Open("postgres://secret-user@/none?host="+url.QueryEscape(t.TempDir()), "")
-	check(t, err)
+	testenv.Check(t, err)
 	defer db.Close()
 	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), db)
 	for _, path := range []string{"/stats", "/games", "/matches/club/m"} {

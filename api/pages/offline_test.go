@@ -21,7 +21,7 @@ import (
 func openOffline(t *testing.T) *tab {
 	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), nil)
 	path := filepath.Join(t.TempDir(), "verify.html")
-	check(t, os.WriteFile(path, []byte(s.get("/verify.html").body), 0o600))
+	testenv.Check(t, os.WriteFile(path, []byte(s.get("/verify.html").body), 0o600))
 	s.server.Close()
 
 	b := newTab(t)
@@ -45,7 +45,7 @@ func (b *tab) enter(selector, text string) {
 
 func quoted(t testing.TB, text string) []byte {
 	literal, err := json.Marshal(text)
-	check(t, err)
+	testenv.Check(t, err)
 	return literal
 }
 
@@ -60,7 +60,7 @@ func conformance(t testing.TB, path string) string {
 
 func readConformance(t testing.TB, path string) string {
 	text, err := os.ReadFile(conformance(t, path))
-	check(t, err)
+	testenv.Check(t, err)
 	return string(text)
 }
 
@@ -74,7 +74,7 @@ func TestOfflineConformance(t *testing.T) {
 			Faults     []string `json:"fault"`
 		} `json:"want"`
 	}
-	check(t, json.Unmarshal([]byte(readConformance(t, "cases.json")), &cases))
+	testenv.Check(t, json.Unmarshal([]byte(readConformance(t, "cases.json")), &cases))
 	b := openOffline(t)
 	ran := 0
 	for _, c := range cases {
@@ -145,9 +145,9 @@ func TestOfflineInput(t *testing.T) {
 
 	for field, text := range map[string]string{"#policy": policy, "#record": record} {
 		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
-		check(t, err)
+		testenv.Check(t, err)
 		path := filepath.Join(t.TempDir(), "saved by Notepad")
-		check(t, os.WriteFile(path, []byte(saved), 0o600))
+		testenv.Check(t, os.WriteFile(path, []byte(saved), 0o600))
 		b.pick(field, path)
 	}
 	b.await(`$("#verdict").dataset.precedence === "proven"`)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
 )
 
@@ -103,7 +104,7 @@ func TestATrailingSlashLeadsToThePage(t *testing.T) {
 func TestOfflineFileIsServedAsItWasBuilt(t *testing.T) {
 	s := newSite(t, logtest.Build(t, logtest.Config{Games: 1}), nil)
 	built, err := os.ReadFile("static/verify.html")
-	check(t, err)
+	testenv.Check(t, err)
 	served := s.get("/verify.html?lang=ru", "Accept-Language", "ru")
 	if served.body != string(built) {
 		t.Error("the served file differs from the built one, so their hashes cannot be compared")

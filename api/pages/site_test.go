@@ -12,6 +12,7 @@ import (
 	"github.com/rollbook/rollbook/api/pages"
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/archive"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -31,20 +32,13 @@ type site struct {
 // A meddler stands between the server and the browser.
 type meddler func(w http.ResponseWriter, r *http.Request, server http.Handler)
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // newSite serves a log, with the read models in db unless that is nil.
 func newSite(t testing.TB, log *logtest.Log, db *projector.DB) *site {
 	s := &site{Log: log, t: t}
 	var err error
 	s.archive, err = archive.Open(t.Context(), archive.Config{LogDir: t.TempDir(), IndexDir: t.TempDir()}, trust.Checkpoint{})
-	check(t, err)
-	t.Cleanup(func() { check(t, s.archive.Close()) })
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, s.archive.Close()) })
 	s.catchUp()
 
 	handler, err := api.New(api.Config{
@@ -53,7 +47,7 @@ func newSite(t testing.TB, log *logtest.Log, db *projector.DB) *site {
 		Database: func() *projector.DB { return db },
 		Pages:    pages.New(pages.Config{Archive: s.archive, Trust: log.Trust, DB: db}),
 	})
-	check(t, err)
+	testenv.Check(t, err)
 	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if meddle := s.meddler.Load(); meddle != nil {
 			(*meddle)(w, r, handler)
@@ -73,26 +67,26 @@ func (s *site) meddle(m meddler) { s.meddler.Store(&m) }
 func (s *site) catchUp() {
 	ctx := s.t.Context()
 	source, err := tiles.Open(s.Dir)
-	check(s.t, err)
+	testenv.Check(s.t, err)
 	tree := source.Tree(s.Checkpoint.Tree())
 	for s.archive.Size() < s.Checkpoint.Size {
 		bundle, err := tree.Bundle(ctx, s.archive.Size()/tiles.Width)
-		check(s.t, err)
+		testenv.Check(s.t, err)
 		for _, raw := range bundle[s.archive.Size()%tiles.Width:] {
 			e, err := events.Parse(raw)
-			check(s.t, err)
+			testenv.Check(s.t, err)
 			s.archive.Append([]*events.Entry{e})
 		}
 	}
 	_, err = s.archive.Flush(ctx, s.Checkpoint.Size)
-	check(s.t, err)
-	check(s.t, s.archive.Publish(ctx, s.Checkpoint, true))
+	testenv.Check(s.t, err)
+	testenv.Check(s.t, s.archive.Publish(ctx, s.Checkpoint, true))
 }
 
 // rolls returns the dice of a game, as in "6-5".
 func (s *site) rolls(game int64) (rolls []string) {
 	entries, err := s.archive.Game(s.t.Context(), game)
-	check(s.t, err)
+	testenv.Check(s.t, err)
 	for _, e := range entries {
 		if e.Kind == events.KindRoll {
 			rolls = append(rolls, e.Dice.String())
@@ -112,16 +106,16 @@ type answer struct {
 func (s *site) get(path string, headers ...string) answer {
 	s.t.Helper()
 	request, err := http.NewRequest(http.MethodGet, s.URL+path, nil)
-	check(s.t, err)
+	testenv.Check(s.t, err)
 	request.Header.Set("Accept", "text/html, */*")
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	response, err := s.server.Client().Do(request)
-	check(s.t, err)
+	testenv.Check(s.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	check(s.t, err)
+	testenv.Check(s.t, err)
 	return answer{response.StatusCode, response.Request.URL.RequestURI(), response.Header, string(body)}
 }
 

@@ -23,8 +23,8 @@ func TestGoDerivesTheSeedOfTheSharedVector(t *testing.T) {
 		Number                int64
 		N                     int
 	}
-	check(t, json.Unmarshal(must(os.ReadFile("test/client/seed.json")), &v, json.MatchCaseInsensitiveNames(true)))
-	if got := events.Hash(must(client.ParseSecret(v.Secret)).Seed(v.Genesis, v.Server, v.Match, v.Number, v.N)); got != v.Seed {
+	testenv.Check(t, json.Unmarshal(testenv.Must(os.ReadFile("test/client/seed.json")), &v, json.MatchCaseInsensitiveNames(true)))
+	if got := events.Hash(testenv.Must(client.ParseSecret(v.Secret)).Seed(v.Genesis, v.Server, v.Match, v.Number, v.N)); got != v.Seed {
 		t.Errorf("got %s, want %s", got, v.Seed)
 	}
 }
@@ -72,10 +72,10 @@ func TestDeviceAgreesOnLegalPlays(t *testing.T) {
 				}
 			}
 			turns = append(turns, object{"board": board, "seat": seat, "dice": dice, "plays": all, "near": nearMisses(board, seat, dice, chosen)})
-			check(t, board.Play(seat, dice, chosen))
+			testenv.Check(t, board.Play(seat, dice, chosen))
 		}
 	}
 	cmd := nodeTests(t, "plays.ledger.ts")
-	cmd.Stdin = bytes.NewReader(must(json.Marshal(turns)))
+	cmd.Stdin = bytes.NewReader(testenv.Must(json.Marshal(turns)))
 	t.Logf("\n%s", output(t, cmd))
 }

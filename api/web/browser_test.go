@@ -31,7 +31,7 @@ type tab struct {
 func openTabs(t *testing.T) (first, second tab) {
 	t.Helper()
 	chromium, folder := testenv.Need(t, "chromium"), filepath.Dir(bundle(t, "app.ts", "browser"))
-	check(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(`<script type="module" src="bundle.mjs"></script>`), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(folder, "index.html"), []byte(`<script type="module" src="bundle.mjs"></script>`), 0o600))
 	site := httptest.NewServer(http.FileServer(http.Dir(folder)))
 	t.Cleanup(site.Close)
 
@@ -52,19 +52,19 @@ func openTabs(t *testing.T) (first, second tab) {
 
 func (b tab) load() {
 	b.t.Helper()
-	check(b.t, chromedp.Do(b.ctx, chromedp.Navigate(b.url)))
+	testenv.Check(b.t, chromedp.Do(b.ctx, chromedp.Navigate(b.url)))
 }
 
 // ask returns the value of an expression, in which each ? stands for an argument.
 func ask[T any](b tab, expression string, args ...any) (value T) {
 	b.t.Helper()
 	for _, arg := range args {
-		expression = strings.Replace(expression, "?", string(must(json.Marshal(arg))), 1)
+		expression = strings.Replace(expression, "?", string(testenv.Must(json.Marshal(arg))), 1)
 	}
 	script := "app.then(async ({key, table, answer}) => JSON.stringify(await " + expression + "))"
 	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script, chromedp.EvalAwaitPromise))
-	check(b.t, err)
-	check(b.t, json.Unmarshal([]byte(text), &value))
+	testenv.Check(b.t, err)
+	testenv.Check(b.t, json.Unmarshal([]byte(text), &value))
 	return value
 }
 
@@ -73,21 +73,21 @@ func TestDeviceInChromiumOutlastsReloadsAndTabs(t *testing.T) {
 	t.Parallel()
 	first, second := openTabs(t)
 	ledger, ctx := stacktest.Start(t, stacktest.Options{}), t.Context()
-	c := must(client.Dial(ctx, client.Config{URLs: []string{ledger.URL}, Token: ledger.Token("site")}))
+	c := testenv.Must(client.Dial(ctx, client.Config{URLs: []string{ledger.URL}, Token: ledger.Token("site")}))
 	defer c.Close()
 	seal := client.Seal{
 		Terms:   client.Terms{Match: "browser", Number: 1, Scheme: events.SchemeLive, House: new(events.Seat(1))},
 		Players: [2]string{"ann", "bot"},
 	}
-	seal.Keys[0] = must(hex.DecodeString(ask[string](first, "key.publicKey")))
-	g := must(c.Seal(ctx, seal))
+	seal.Keys[0] = testenv.Must(hex.DecodeString(ask[string](first, "key.publicKey")))
+	g := testenv.Must(c.Seal(ctx, seal))
 
 	for s := g.State(); s.N < 4 || s.Next != events.KindMove; s = g.State() {
 		switch {
 		case s.Next == events.KindRoll:
-			must(g.Roll(ctx))
+			testenv.Must(g.Roll(ctx))
 		case s.Next == events.KindMove && s.Seat.V == 1:
-			must(g.Move(ctx, append(s.Board.Plays(1, s.Dice), events.Play{})[0]))
+			testenv.Must(g.Move(ctx, append(s.Board.Plays(1, s.Dice), events.Play{})[0]))
 		default:
 			given := ask[events.Command](first, "answer(?)", g.Entries(0))
 			first.load()
@@ -95,17 +95,17 @@ func TestDeviceInChromiumOutlastsReloadsAndTabs(t *testing.T) {
 			if !reflect.DeepEqual(reloaded, given) || !reflect.DeepEqual(elsewhere, given) {
 				t.Fatalf("it gave %+v, after a reload %+v, and in another tab %+v", given, reloaded, elsewhere)
 			}
-			must(g.Relay(ctx, 0, given))
+			testenv.Must(g.Relay(ctx, 0, given))
 		}
 	}
-	must(g.Resign(ctx, 1, 1))
+	testenv.Must(g.Resign(ctx, 1, 1))
 	const judge = `table.checkRecord(?).then(r => [r.verdict, r.precedence, ...table.findings].join(" "))`
-	if got := ask[string](second, judge, string(must(c.Record(ctx, g.ID())))); got != "verified signed" {
+	if got := ask[string](second, judge, string(testenv.Must(c.Record(ctx, g.ID())))); got != "verified signed" {
 		t.Errorf("the browser says: %s", got)
 	}
 
 	seal.Number++
-	ask[string](first, "table.receive(?).catch(String)", must(c.Seal(ctx, seal)).Entries(0))
+	ask[string](first, "table.receive(?).catch(String)", testenv.Must(c.Seal(ctx, seal)).Entries(0))
 	second.load()
 	if got := ask[client.FindingKind](second, "table.alarm.kind"); got != client.AlarmSecondSeal {
 		t.Errorf("after a second seal and a reload, the alarm is %s", got)

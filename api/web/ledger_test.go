@@ -25,7 +25,7 @@ func againstLedger(t *testing.T, file string, games int) *stacktest.Stack {
 		`ROLLBOOK_TEST_LEDGER={"url":%q,"token":%q,"games":%d,"clock":{"at":%d,"shown":%d,"speed":%d}}`,
 		ledger.URL, ledger.Token("site"), games, time.Now().UnixMilli(), ledger.Clock.True().UnixMilli(), speed))
 	t.Logf("\n%s", output(t, cmd))
-	check(t, ledger.Close())
+	testenv.Check(t, ledger.Close())
 	return ledger
 }
 
@@ -35,7 +35,7 @@ func TestClientPlaysGamesThatVerify(t *testing.T) {
 	ledger := againstLedger(t, "play.ledger.ts", games)
 
 	steps, lossy := map[string]bool{}, 0
-	report, err := audit.New(must(tiles.Open(ledger.Dir.Path("log"))), audit.Options{
+	report, err := audit.New(testenv.Must(tiles.Open(ledger.Dir.Path("log"))), audit.Options{
 		Trust: ledger.Trust,
 		Entry: func(e *events.Entry, g *verify.Game) error {
 			if g == nil {
@@ -52,7 +52,7 @@ func TestClientPlaysGamesThatVerify(t *testing.T) {
 			return nil
 		},
 	}).Run(t.Context())
-	check(t, err)
+	testenv.Check(t, err)
 	if all := report.Games; lossy != games || all.Verified <= int64(games) || all.Failed+all.Open+all.Withheld > 0 {
 		t.Errorf("the audit counts %+v; %d of %d games on the lossy network ended", all, lossy, games)
 	}

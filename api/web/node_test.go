@@ -12,36 +12,22 @@ import (
 	"github.com/rollbook/rollbook/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // tool returns the path of a program that "npm ci" installs.
 func tool(t *testing.T, name string) string {
 	t.Helper()
 	testenv.Need(t, "node")
 	// Go's test cache knows only the files that this process has looked at.
 	for _, folder := range []string{"src", "test"} {
-		check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
+		testenv.Check(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
 			_, err := os.Stat(path)
 			return err
 		}))
 	}
-	must(os.Stat("package.json"))
+	testenv.Must(os.Stat("package.json"))
 	if _, err := os.Stat("node_modules"); err != nil && os.Getenv("CI") == "" {
 		t.Skip(`run "npm ci" in api/web first, as scripts/test does`)
 	}
-	return testenv.Need(t, must(filepath.Abs(filepath.Join("node_modules", ".bin", name))))
+	return testenv.Need(t, testenv.Must(filepath.Abs(filepath.Join("node_modules", ".bin", name))))
 }
 
 func command(t *testing.T, dir, program string, args ...string) *exec.Cmd {

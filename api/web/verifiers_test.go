@@ -14,6 +14,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -30,15 +31,15 @@ func signedRecord(t *testing.T, log *logtest.Log, entries ...string) string {
 		return found, nil
 	})
 	r := verify.Record{Genesis: log.Genesis.Raw}
-	stored = must(tlog.StoredHashes(0, r.Genesis, hashes))
+	stored = testenv.Must(tlog.StoredHashes(0, r.Genesis, hashes))
 	for k, e := range entries {
 		r.Entries = append(r.Entries, jsontext.Value(e))
-		stored = append(stored, must(tlog.StoredHashes(int64(k+1), []byte(e), hashes))...)
+		stored = append(stored, testenv.Must(tlog.StoredHashes(int64(k+1), []byte(e), hashes))...)
 	}
 	size := int64(len(entries) + 1)
-	c := must(trust.Sign(log.Signer, size, events.Hash(must(tlog.TreeHash(size, hashes)))))
-	r.GenesisProof, r.Proof = must(trust.Prove(c, 0, hashes)).String(), must(trust.Prove(c, size-1, hashes)).String()
-	return string(must(r.MarshalJSON()))
+	c := testenv.Must(trust.Sign(log.Signer, size, events.Hash(testenv.Must(tlog.TreeHash(size, hashes)))))
+	r.GenesisProof, r.Proof = testenv.Must(trust.Prove(c, 0, hashes)).String(), testenv.Must(trust.Prove(c, size-1, hashes)).String()
+	return string(testenv.Must(r.MarshalJSON()))
 }
 
 // outcomeInGo words a result as outcomes.ledger.ts does.
@@ -62,8 +63,8 @@ func outcomeInGo(record, policy string) string {
 func TestVerifiersAgreeOnOddRecordsAndPolicies(t *testing.T) {
 	t.Parallel()
 	log := logtest.Build(t, logtest.Config{Games: 1, Schemes: []events.Scheme{events.SchemeLive}, Rules: events.RulesDice, Rolls: 1})
-	cut := must(audit.Record(t.Context(), must(tiles.Open(log.Dir)), 1, nil))
-	sound, seal := string(must(cut.MarshalJSON())), string(cut.Entries[0])
+	cut := testenv.Must(audit.Record(t.Context(), testenv.Must(tiles.Open(log.Dir)), 1, nil))
+	sound, seal := string(testenv.Must(cut.MarshalJSON())), string(cut.Entries[0])
 	edit := func(text, old, with string) string {
 		if !strings.Contains(text, old) {
 			t.Fatalf("there is no %q in %s", old, text)
@@ -88,7 +89,7 @@ func TestVerifiersAgreeOnOddRecordsAndPolicies(t *testing.T) {
 		"an edited genesis":              {record: edit(sound, `"version":1`, `"version":2`), want: "proof"},
 		"no proof":                       {record: edit(sound, `"proof":`, `"proof":"","other":`), want: "proof, pinned"},
 		"no entries":                     {record: edit(sound, `"entries":`, `"entries":[],"other":`), want: "proof, pinned"},
-		"a precedence of no round":       {record: edit(sound, `"precedence":[`, `"precedence":[`+string(must(json.Marshal(cut.Proof)))), want: "proof, pinned"},
+		"a precedence of no round":       {record: edit(sound, `"precedence":[`, `"precedence":[`+string(testenv.Must(json.Marshal(cut.Proof)))), want: "proof, pinned"},
 		"an edited copy of another log":  {record: lastEdited, policy: stranger.Trust.Policy.String(), want: "checkpoint"},
 		"a number for the genesis":       {record: edit(sound, `"genesis":`, `"genesis":5,"other":`), want: "unreadable"},
 		"a list for the genesis":         {record: edit(sound, `"genesis":`, `"genesis":[],"other":`), want: "unreadable"},
@@ -122,6 +123,6 @@ func TestVerifiersAgreeOnOddRecordsAndPolicies(t *testing.T) {
 		inputs = append(inputs, object{"name": name, "record": []byte(record), "policy": []byte(policy), "want": c.want})
 	}
 	cmd := nodeTests(t, "outcomes.ledger.ts")
-	cmd.Stdin = bytes.NewReader(must(json.Marshal(inputs)))
+	cmd.Stdin = bytes.NewReader(testenv.Must(json.Marshal(inputs)))
 	t.Logf("\n%s", output(t, cmd))
 }

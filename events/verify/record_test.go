@@ -17,18 +17,11 @@ import (
 	"github.com/rollbook/rollbook/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // conformance returns the record of a conformance case, and the trust of its policy.
 func conformance(name string) (string, trust.Trust) {
 	dir := filepath.Join("..", "..", "testdata", "conformance", name)
-	policy := must(trust.ParsePolicy(must(os.ReadFile(filepath.Join(dir, "policy")))))
-	return string(must(os.ReadFile(filepath.Join(dir, "record.json")))), trust.Trust{Policy: policy}
+	policy := testenv.Must(trust.ParsePolicy(testenv.Must(os.ReadFile(filepath.Join(dir, "policy")))))
+	return string(testenv.Must(os.ReadFile(filepath.Join(dir, "record.json")))), trust.Trust{Policy: policy}
 }
 
 func replaced(t *testing.T, text, old, with string) string {
@@ -46,9 +39,9 @@ func TestRecordAsToolsSaveIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, saved := range map[string]string{
-		"spelled by rollbook": string(must(must(verify.ParseRecord([]byte(text))).MarshalJSON())),
+		"spelled by rollbook": string(testenv.Must(testenv.Must(verify.ParseRecord([]byte(text))).MarshalJSON())),
 		"sorted and indented": string(indented),
-		"UTF-16 with CRLF":    must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))),
+		"UTF-16 with CRLF":    testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))),
 		"with escapes":        strings.NewReplacer("/", `\/`, "—", `\u2014`, `"kind"`, `"\u006bind"`).Replace(text),
 		"numbers as floats":   replaced(t, text, `"t":1784792064008`, `"t":1.784792064008e12`),
 		"between blank lines": "\n\n" + text + "\n\n",
@@ -104,7 +97,7 @@ func TestOddEntriesAreTheCopysFault(t *testing.T) {
 		"deep objects":     replaced(t, text, `"dice":[`, `"note":`+strings.Repeat(`{"b":1,"a":`, 5000)+"1"+strings.Repeat("}", 5000)+`,"dice":[`),
 		"an empty genesis": replaced(t, text, `"genesis":`, `"genesis":{},"other":`),
 	} {
-		r := verify.Check(must(verify.ParseRecord([]byte(edited))), trusted)
+		r := verify.Check(testenv.Must(verify.ParseRecord([]byte(edited))), trusted)
 		if r.Verdict != verify.Failed || r.Fault.Code != events.CodeProof || r.Game != nil || !strings.Contains(r.Explain(), "blames nobody") {
 			t.Errorf("%s: %s, %v", name, r.Verdict, r.Fault)
 		}
@@ -125,7 +118,7 @@ func checkEdit(t *testing.T, edited []byte, original []*events.Entry, trusted tr
 	if r.Game == nil {
 		return
 	}
-	same := slices.EqualFunc(must(record.Parse()), original, func(a, b *events.Entry) bool { return bytes.Equal(a.Raw, b.Raw) })
+	same := slices.EqualFunc(testenv.Must(record.Parse()), original, func(a, b *events.Entry) bool { return bytes.Equal(a.Raw, b.Raw) })
 	if r.Verdict == verify.Failed || !same {
 		t.Fatalf("an edited copy is %s (%v):\n%s", r.Verdict, r.Fault, edited)
 	}
@@ -133,7 +126,7 @@ func checkEdit(t *testing.T, edited []byte, original []*events.Entry, trusted tr
 
 func TestNoEditFramesALedgerOrPasses(t *testing.T) {
 	text, trusted := conformance("sealed-witnessed")
-	original := must(must(verify.ParseRecord([]byte(text))).Parse())
+	original := testenv.Must(testenv.Must(verify.ParseRecord([]byte(text))).Parse())
 	for i := 0; i < len(text); i += testenv.Size(7, 1) {
 		edited := []byte(text)
 		edited[i] ^= 1
@@ -143,7 +136,7 @@ func TestNoEditFramesALedgerOrPasses(t *testing.T) {
 
 func FuzzRecord(f *testing.F) {
 	text, trusted := conformance("sealed-witnessed")
-	original := must(must(verify.ParseRecord([]byte(text))).Parse())
+	original := testenv.Must(testenv.Must(verify.ParseRecord([]byte(text))).Parse())
 	f.Add([]byte(text))
 	f.Add([]byte(`{"format":"rollbook/v1 record","genesis":{},"genesis_proof":"","entries":[{}],"proof":"","precedence":[""]}`))
 	f.Fuzz(func(t *testing.T, edited []byte) { checkEdit(t, edited, original, trusted) })
@@ -151,8 +144,8 @@ func FuzzRecord(f *testing.F) {
 
 func TestJudgeNeedsNoProofs(t *testing.T) {
 	text, trusted := conformance("sealed-signed")
-	record := must(verify.ParseRecord([]byte(text)))
-	entries, judge := must(record.Parse()), must(verify.NewJudge(must(events.Parse(record.Genesis)), trusted))
+	record := testenv.Must(verify.ParseRecord([]byte(text)))
+	entries, judge := testenv.Must(record.Parse()), testenv.Must(verify.NewJudge(testenv.Must(events.Parse(record.Genesis)), trusted))
 	for n := 1; n < len(entries); n++ {
 		if r := judge.Game(entries[:n]); r.Verdict != verify.Open || r.Grade != verify.Asserted {
 			t.Errorf("the first %d entries: %s, %s", n, r.Verdict, r.Grade)
@@ -179,7 +172,7 @@ func BenchmarkCheck(b *testing.B) {
 		text, trusted := conformance(name)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if r := verify.Check(must(verify.ParseRecord([]byte(text))), trusted); r.Fault != nil {
+				if r := verify.Check(testenv.Must(verify.ParseRecord([]byte(text))), trusted); r.Fault != nil {
 					b.Fatal(r.Fault)
 				}
 			}

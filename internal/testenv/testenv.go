@@ -82,3 +82,21 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 		time.Sleep(pause)
 	}
 }
+
+// Check ends the test at the first error.
+func Check(t testing.TB, errs ...error) {
+	t.Helper()
+	for _, err := range errs {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// Must returns the value of a step that a test only builds on. It panics at an error.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}

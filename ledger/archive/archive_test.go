@@ -21,6 +21,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/archive"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
@@ -32,13 +33,6 @@ func must[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A world is a true log, and an archive that is fed from it.
@@ -53,7 +47,7 @@ type world struct {
 // newWorld leaves some games finished, some lapsed and some open.
 func newWorld(t testing.TB, c logtest.Config) *world {
 	truth := logtest.Build(t, c)
-	check(t, errors.Join(truth.Grow(100), truth.Lapse(), truth.Grow(300)))
+	testenv.Check(t, errors.Join(truth.Grow(100), truth.Lapse(), truth.Grow(300)))
 	return worldOf(t, truth)
 }
 
@@ -76,7 +70,7 @@ func worldOf(t testing.TB, truth *logtest.Log) *world {
 		},
 	}
 	w.open(trust.Checkpoint{})
-	t.Cleanup(func() { check(t, w.Close()) })
+	t.Cleanup(func() { testenv.Check(t, w.Close()) })
 	return w
 }
 
@@ -91,7 +85,7 @@ func (w *world) sign(size int64) trust.Checkpoint {
 func (w *world) finish() {
 	w.Append(w.entries[w.Size():])
 	must(w.Flush(w.Context(), w.Size()))
-	check(w, w.Publish(w.Context(), w.truth.Checkpoint, true))
+	testenv.Check(w, w.Publish(w.Context(), w.truth.Checkpoint, true))
 }
 
 func (w *world) same(what string, got, want []*events.Entry) {
@@ -127,7 +121,7 @@ func (w *world) compare() {
 			open = append(open, e)
 		}
 	}
-	check(w, w.OpenGames(ctx, func(e *events.Entry) error { replayed = append(replayed, e); return nil }))
+	testenv.Check(w, w.OpenGames(ctx, func(e *events.Entry) error { replayed = append(replayed, e); return nil }))
 	w.same("the open games", replayed, open)
 	w.same("the newest seals", must(w.Recent(ctx, 5)), seals[:min(5, len(seals))])
 	w.same("the log", must(w.Entries(ctx, 1, len(log))), log[1:])
@@ -168,11 +162,11 @@ func TestLookUpsSeeEveryStage(t *testing.T) {
 		if w.compare(); w.Backlog() != 50 {
 			t.Errorf("the backlog is %d", w.Backlog())
 		}
-		check(t, w.Publish(t.Context(), c, true))
+		testenv.Check(t, w.Publish(t.Context(), c, true))
 		w.audit(w.config.LogDir)
 		if step == 0 {
 			w.sign(w.Size()) // leaves tiles past the checkpoint
-			check(t, w.Close())
+			testenv.Check(t, w.Close())
 			w.open(c)
 			w.compare()
 			w.Append(batch[len(batch)-50:])
@@ -203,7 +197,7 @@ func TestReadersRunBesideTheWriter(t *testing.T) {
 		w.Append(batch)
 		must(w.Recent(t.Context(), 1))
 	}
-	check(t, g.Wait())
+	testenv.Check(t, g.Wait())
 	w.compare()
 }
 
@@ -236,7 +230,7 @@ func TestWaitsEnd(t *testing.T) {
 	}
 	ended := make(chan error)
 	go func() { ended <- w.Wait(t.Context(), w.Size()+1) }()
-	if check(t, w.Close()); !errors.Is(<-ended, archive.ErrClosed) {
+	if testenv.Check(t, w.Close()); !errors.Is(<-ended, archive.ErrClosed) {
 		t.Error("closing did not end a wait")
 	}
 }
@@ -248,7 +242,7 @@ func TestRecordsProveAnchoredGames(t *testing.T) {
 	for _, id := range w.truth.Games[:6] {
 		go func() { results <- verify.Check(must(w.Record(t.Context(), id)), w.truth.Trust) }()
 	}
-	check(t, w.Publish(t.Context(), w.sign(w.Size()), false))
+	testenv.Check(t, w.Publish(t.Context(), w.sign(w.Size()), false))
 	w.finish() // with the cosignature, for which the records wait
 	for range 6 {
 		if r := <-results; r.Verdict != verify.Verified || r.Grade != verify.Proven {
@@ -270,7 +264,7 @@ func TestWhatIsDeletedOrDamagedComesBack(t *testing.T) {
 		"a hash tile":    func() error { return flip(in("tile/0/002")) },
 	} {
 		t.Log(name)
-		check(t, errors.Join(w.Close(), harm()))
+		testenv.Check(t, errors.Join(w.Close(), harm()))
 		w.open(w.truth.Checkpoint)
 		w.compare()
 		w.audit(w.serve())
@@ -287,7 +281,7 @@ func flip(path string) error {
 func TestDamageBeyondRepairIsRefused(t *testing.T) {
 	w := newWorld(t, logtest.Config{Entries: 1000})
 	w.finish()
-	check(t, errors.Join(w.Close(), flip(filepath.Join(w.config.LogDir, "tile/entries/001"))))
+	testenv.Check(t, errors.Join(w.Close(), flip(filepath.Join(w.config.LogDir, "tile/entries/001"))))
 	w.config.Refill = nil
 	w.open(w.truth.Checkpoint)
 	_, err := w.Entries(t.Context(), 0, 1000)
@@ -312,11 +306,11 @@ func TestALogNeverGoesBack(t *testing.T) {
 		t.Error("another tree has hashes")
 	}
 	w.finish()
-	check(t, w.Publish(t.Context(), early, true))
+	testenv.Check(t, w.Publish(t.Context(), early, true))
 	if _, err := w.Flush(t.Context(), 10); err == nil || w.Checkpoint().Size != w.Size() {
 		t.Errorf("the checkpoint has gone back to %d: %v", w.Checkpoint().Size, err)
 	}
-	check(t, w.Close())
+	testenv.Check(t, w.Close())
 	for _, c := range []trust.Checkpoint{early, {}} {
 		if _, err := archive.Open(t.Context(), w.config, c); err == nil {
 			t.Errorf("it opens at %d entries", c.Size)
@@ -329,7 +323,7 @@ func TestACheckpointBetweenTwoFlushesHasItsPartialTiles(t *testing.T) {
 	w.Append(w.entries)
 	tree, size := w.sign(w.Size()).Tree(), w.Size()-3
 	root := must(tlog.TreeHash(size, w.Hashes(t.Context(), tree)))
-	check(t, w.Publish(t.Context(), must(trust.Sign(w.truth.Signer, size, events.Hash(root))), true))
+	testenv.Check(t, w.Publish(t.Context(), must(trust.Sign(w.truth.Signer, size, events.Hash(root))), true))
 	static := httptest.NewServer(http.FileServer(http.Dir(w.config.LogDir)))
 	defer static.Close()
 	w.audit(static.URL)
@@ -338,16 +332,16 @@ func TestACheckpointBetweenTwoFlushesHasItsPartialTiles(t *testing.T) {
 func TestPartialTilesOutliveTheirCheckpointForAWhile(t *testing.T) {
 	w := newWorld(t, logtest.Config{Games: 1})
 	w.Append(w.entries)
-	check(t, w.Publish(t.Context(), w.sign(10), true))
+	testenv.Check(t, w.Publish(t.Context(), w.sign(10), true))
 	w.finish()
 	partial := filepath.Join(w.config.LogDir, "tile/entries/000.p/10")
-	check(t, w.Tidy(t.Context()))
+	testenv.Check(t, w.Tidy(t.Context()))
 	must(os.Stat(partial))
 
 	longAgo := time.Now().Add(-time.Hour)
-	check(t, errors.Join(w.Close(), os.Chtimes(filepath.Join(w.config.LogDir, "checkpoint"), longAgo, longAgo)))
+	testenv.Check(t, errors.Join(w.Close(), os.Chtimes(filepath.Join(w.config.LogDir, "checkpoint"), longAgo, longAgo)))
 	w.open(w.truth.Checkpoint)
-	check(t, w.Tidy(t.Context()))
+	testenv.Check(t, w.Tidy(t.Context()))
 	if _, err := os.Stat(partial); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an old partial tile stays: %v", err)
 	}

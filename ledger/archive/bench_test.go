@@ -20,7 +20,7 @@ import (
 func rolls(b *testing.B, entries int64, open int) *logtest.Log {
 	config := logtest.Config{AtOnce: open, Rules: events.RulesDice, Schemes: []events.Scheme{events.SchemeSealed}, Rolls: 100}
 	l := must(logtest.New(b.TempDir(), config))
-	check(b, l.Grow(entries))
+	testenv.Check(b, l.Grow(entries))
 	return l
 }
 
@@ -43,15 +43,15 @@ func BenchmarkWrite(b *testing.B) {
 	w := worldOf(b, rolls(b, 1_000_000, 1024))
 	measure(b, func() {
 		w.config.LogDir, w.config.IndexDir = b.TempDir(), b.TempDir()
-		check(b, w.Close())
+		testenv.Check(b, w.Close())
 		w.open(trust.Checkpoint{})
 		for tick := range slices.Chunk(w.entries, 25_000) {
 			for block := range slices.Chunk(tick, 512) {
 				w.Append(block)
 			}
-			check(b, w.Publish(b.Context(), w.sign(w.Size()), true))
+			testenv.Check(b, w.Publish(b.Context(), w.sign(w.Size()), true))
 		}
-		check(b, w.Close())
+		testenv.Check(b, w.Close())
 	})
 }
 
@@ -65,25 +65,25 @@ func BenchmarkRead(b *testing.B) {
 		b.Run(fmt.Sprintf("entries=%d,open=%d", shape.entries, shape.open), func(b *testing.B) {
 			l := rolls(b, shape.entries, shape.open)
 			config, ctx := archive.Config{LogDir: l.Dir, IndexDir: b.TempDir()}, b.Context()
-			check(b, must(archive.Open(ctx, config, l.Checkpoint)).Close())
+			testenv.Check(b, must(archive.Open(ctx, config, l.Checkpoint)).Close())
 			b.Run("start", func(b *testing.B) {
 				measure(b, func() {
 					a := must(archive.Open(ctx, config, l.Checkpoint))
-					check(b, a.OpenGames(ctx, func(*events.Entry) error { return nil }))
-					check(b, a.Close())
+					testenv.Check(b, a.OpenGames(ctx, func(*events.Entry) error { return nil }))
+					testenv.Check(b, a.Close())
 				})
 			})
 
 			a, k := must(archive.Open(ctx, config, l.Checkpoint)), 0
 			defer a.Close()
-			check(b, a.Publish(ctx, l.Checkpoint, true))
+			testenv.Check(b, a.Publish(ctx, l.Checkpoint, true))
 			game := func() int64 { k += 7919; return l.Games[k%len(l.Games)] }
 			b.Run("game", func(b *testing.B) { measure(b, func() { must(a.Game(ctx, game())) }) })
 			b.Run("record", func(b *testing.B) { measure(b, func() { must(a.Record(ctx, game())) }) })
 			b.Run("new seal", func(b *testing.B) {
 				measure(b, func() {
 					_, _, err := a.Sealed(logtest.Server, "new", game())
-					check(b, err)
+					testenv.Check(b, err)
 				})
 			})
 		})

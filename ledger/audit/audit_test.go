@@ -27,24 +27,17 @@ var (
 	live   = []events.Scheme{events.SchemeLive}
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t testing.TB, place string) *tiles.Reader {
 	t.Helper()
 	reader, err := tiles.Open(place)
-	check(t, err)
+	testenv.Check(t, err)
 	return reader
 }
 
 func run(t testing.TB, dir string, options audit.Options) audit.Report {
 	t.Helper()
 	report, err := audit.New(open(t, dir), options).Run(t.Context())
-	check(t, err)
+	testenv.Check(t, err)
 	return report
 }
 
@@ -80,9 +73,9 @@ func TestAuditAndRecordsAgree(t *testing.T) {
 			e.Signature[0], cheats[e.Game] = e.Signature[0]^0x20, events.CodeBeacon
 		}
 	}})
-	check(t, log.Grow(30))
-	check(t, log.Lapse())
-	check(t, log.Grow(30))
+	testenv.Check(t, log.Grow(30))
+	testenv.Check(t, log.Lapse())
+	testenv.Check(t, log.Grow(30))
 	games := map[int64]*verify.Game{}
 	report := run(t, log.Dir, audit.Options{Trust: log.Trust, Entry: func(e *events.Entry, g *verify.Game) error {
 		if e.Kind == events.KindSeal {
@@ -100,7 +93,7 @@ func TestAuditAndRecordsAgree(t *testing.T) {
 	}
 	for id, g := range games {
 		record, err := audit.Record(t.Context(), open(t, log.Dir), id, nil)
-		check(t, err)
+		testenv.Check(t, err)
 		if r := verify.Check(record, log.Trust); r.Verdict != g.Verdict || r.Grade != g.Grade || fmt.Sprint(r.Fault) != fmt.Sprint(g.Fault) {
 			t.Errorf("game %d: its record is %s, %s, %v; the audit says %s, %s, %v", id, r.Verdict, r.Grade, r.Fault, g.Verdict, g.Grade, g.Fault)
 		}
@@ -120,7 +113,7 @@ func TestAnAuditSaysWhereARecordIsNoEvidence(t *testing.T) {
 		log := logtest.Build(t, logtest.Config{Games: 2, Schemes: live, Rules: events.RulesDice, Rolls: 1, Cheat: cheat})
 		report := run(t, log.Dir, audit.Options{})
 		record, err := audit.Record(t.Context(), open(t, log.Dir), report.Findings[0].Game, nil)
-		check(t, err)
+		testenv.Check(t, err)
 		r := verify.Check(record, log.Trust)
 		shown, warned := r.Game != nil && r.Fault != nil, strings.Contains(strings.Join(strings.Fields(report.Explain()), " "), "only the log itself")
 		if report.Findings[0].Fault != code || shown == warned {
@@ -141,16 +134,16 @@ func TestRecordOfNoGame(t *testing.T) {
 // lateWitness returns a log of one sealed game, whose timely checkpoint is logged after its reveal.
 func lateWitness(t *testing.T, signed bool) (*logtest.Log, trust.Trust) {
 	log := logtest.Build(t, logtest.Config{AtOnce: 1, Schemes: sealed, Signed: signed, Rules: events.RulesDice})
-	check(t, log.Grow(3))
+	testenv.Check(t, log.Grow(3))
 	timely := log.Checkpoint.With(log.Witness.Cosign(log.Checkpoint, logtest.Start/1000))
-	check(t, log.Play(0, 0))
+	testenv.Check(t, log.Play(0, 0))
 	for range 2 {
-		check(t, log.Append(&events.Entry{Kind: events.KindWitness, Checkpoint: timely.Note}))
+		testenv.Check(t, log.Append(&events.Entry{Kind: events.KindWitness, Checkpoint: timely.Note}))
 	}
 	cosigned := log.Checkpoint.With(log.Witness.Cosign(log.Checkpoint, logtest.Start/1000+60))
-	check(t, os.WriteFile(filepath.Join(log.Dir, tiles.CheckpointFile), cosigned.Note, 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(log.Dir, tiles.CheckpointFile), cosigned.Note, 0o600))
 	policy, err := trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", log.Genesis.Genesis.Key, log.Witness.Key()))
-	check(t, err)
+	testenv.Check(t, err)
 	return log, trust.Trust{Policy: policy, Chains: log.Trust.Chains}
 }
 
@@ -166,7 +159,7 @@ func TestAWitnessEntryAfterTheRevealRaisesTheGrade(t *testing.T) {
 			t.Errorf("rises %q, %+v", &rises, grades)
 		}
 		record, err := audit.Record(t.Context(), open(t, log.Dir), 1, nil)
-		check(t, err)
+		testenv.Check(t, err)
 		if r := verify.Check(record, trusted); r.Grade != verify.Proven || len(record.Precedence) != 1 {
 			t.Errorf("its record is %s, with %d proofs", r.Grade, len(record.Precedence))
 		}
@@ -193,20 +186,20 @@ func TestADamagedFileIsNamedAndReachesNoHook(t *testing.T) {
 	} {
 		path := filepath.Join(log.Dir, filepath.FromSlash(tile))
 		whole, err := os.ReadFile(path)
-		check(t, err)
+		testenv.Check(t, err)
 		flipped := func(i int) []byte { return append(append(whole[:i:i], whole[i]^1), whole[i+1:]...) }
 		for _, damaged := range [][]byte{flipped(20), flipped(len(whole) - 5), whole[:len(whole)-1], append(whole, 0)} {
-			check(t, os.WriteFile(path, damaged, 0o600))
+			testenv.Check(t, os.WriteFile(path, damaged, 0o600))
 			if report, err := audit.New(open(t, log.Dir), options).Run(t.Context()); report.Fault != events.CodeTree || !strings.Contains(err.Error(), path) {
 				t.Errorf("%s: %s, %v", tile, report.Fault, err)
 			}
 		}
-		check(t, os.Remove(path))
+		testenv.Check(t, os.Remove(path))
 		a := audit.New(open(t, log.Dir), options)
 		if report, err := a.Run(t.Context()); !errors.Is(err, fs.ErrNotExist) || report.Verdict != verify.Unproven {
 			t.Errorf("without %s: %s, %v", tile, report.Verdict, err)
 		}
-		check(t, os.WriteFile(path, whole, 0o600))
+		testenv.Check(t, os.WriteFile(path, whole, 0o600))
 		if report, err := a.Run(t.Context()); err != nil || report.Games.Verified != int64(len(log.Games)) {
 			t.Errorf("with %s back: %+v, %v", tile, report, err)
 		}
@@ -227,8 +220,8 @@ func TestFaultsOfTheLogThatEndAnAudit(t *testing.T) {
 	} {
 		log := logtest.Build(t, logtest.Config{Games: 1, Schemes: sealed})
 		at := log.Checkpoint.Size
-		check(t, log.Append(c.entry(log)))
-		check(t, log.Play(1, 0))
+		testenv.Check(t, log.Append(c.entry(log)))
+		testenv.Check(t, log.Play(1, 0))
 		a := audit.New(open(t, log.Dir), audit.Options{Trust: log.Trust})
 		for range 2 {
 			if report, err := a.Run(t.Context()); err == nil || report.Fault != c.want || *report.Entry != at || report.Checked != at || report.Games.Verified != 1 {

@@ -12,6 +12,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -39,8 +40,8 @@ func troubled(t *testing.T) *logtest.Log {
 			}
 		},
 	})
-	check(t, log.Grow(20))
-	check(t, log.Lapse())
+	testenv.Check(t, log.Grow(20))
+	testenv.Check(t, log.Lapse())
 	return log
 }
 
@@ -74,10 +75,10 @@ func inStages(t *testing.T, dir string, options audit.Options, stage int64) (aud
 			return errStop
 		}
 		a = audit.New(open(t, dir), options)
-		check(t, a.Resume(t.Context(), snapshot, openEntries))
+		testenv.Check(t, a.Resume(t.Context(), snapshot, openEntries))
 		report, err := a.Run(t.Context())
 		if findings = append(findings, report.Findings...); !errors.Is(err, errStop) {
-			check(t, err)
+			testenv.Check(t, err)
 			report.Findings = append([]audit.Finding{}, findings...)
 			return report, counted
 		}
@@ -130,16 +131,16 @@ func TestTheCallerMayKeepTheSeals(t *testing.T) {
 func TestStatesThatDoNotFit(t *testing.T) {
 	config := logtest.Config{Schemes: sealed, Witnessed: true}
 	log, path := logtest.Build(t, config), filepath.Join(t.TempDir(), "state")
-	check(t, log.Grow(100))
+	testenv.Check(t, log.Grow(100))
 	a := audit.New(open(t, log.Dir), audit.Options{Trust: log.Trust})
-	check(t, a.Load(t.Context(), path))
+	testenv.Check(t, a.Load(t.Context(), path))
 	_, err := a.Run(t.Context())
-	check(t, errors.Join(err, a.Save(path)))
+	testenv.Check(t, errors.Join(err, a.Save(path)))
 
 	load := func(dir string, trusted trust.Trust) error {
 		return audit.New(open(t, dir), audit.Options{Trust: trusted}).Load(t.Context(), path)
 	}
-	check(t, load(log.Dir, log.Trust))
+	testenv.Check(t, load(log.Dir, log.Trust))
 	if err := load(log.Dir, trust.Trust{}); !errors.Is(err, verify.ErrOtherTrust) || !audit.Stale(err) {
 		t.Errorf("another policy: %v", err)
 	}
@@ -151,16 +152,16 @@ func TestStatesThatDoNotFit(t *testing.T) {
 	if fault, ok := errors.AsType[*events.Fault](load(other.Dir, log.Trust)); !ok || fault.Code != events.CodeCheckpoint {
 		t.Errorf("a log that the policy does not list: %v", fault)
 	}
-	check(t, log.Grow(10))
+	testenv.Check(t, log.Grow(10))
 	short := audit.New(open(t, log.Dir), audit.Options{Trust: log.Trust})
-	check(t, short.Resume(t.Context(), a.Snapshot(), a.OpenEntries()[:5]))
+	testenv.Check(t, short.Resume(t.Context(), a.Snapshot(), a.OpenEntries()[:5]))
 	if report, err := short.Run(t.Context()); err == nil || report.Fault != "" {
 		t.Errorf("with open entries left out, expected an error and no blame: %+v, %v", report, err)
 	}
 	saved, err := os.ReadFile(path)
-	check(t, err)
+	testenv.Check(t, err)
 	saved[len(saved)/2] ^= 1
-	check(t, os.WriteFile(path, saved, 0o600))
+	testenv.Check(t, os.WriteFile(path, saved, 0o600))
 	if err := load(log.Dir, log.Trust); !errors.Is(err, verify.ErrDamaged) {
 		t.Errorf("a flipped bit: %v", err)
 	}
@@ -172,7 +173,7 @@ func TestFollowingNoticesAFork(t *testing.T) {
 	a := audit.New(open(t, log.Dir), audit.Options{Trust: log.Trust})
 	var notes [][]byte
 	for _, more := range []int64{100, 156, 300} {
-		check(t, log.Grow(more))
+		testenv.Check(t, log.Grow(more))
 		notes = append(notes, log.Checkpoint.Note)
 		if report, err := a.Run(t.Context()); err != nil || report.Checked != log.Checkpoint.Size {
 			t.Fatalf("%+v, %v", report, err)
@@ -185,10 +186,10 @@ func TestFollowingNoticesAFork(t *testing.T) {
 	config.Rules = events.RulesDice // the same keys, and other entries
 	other := logtest.Build(t, config)
 	for _, more := range []int64{100, 456, 100} {
-		check(t, other.Grow(more))
+		testenv.Check(t, other.Grow(more))
 		if other.Checkpoint.Size > log.Checkpoint.Size {
-			check(t, os.RemoveAll(log.Dir))
-			check(t, os.CopyFS(log.Dir, os.DirFS(other.Dir)))
+			testenv.Check(t, os.RemoveAll(log.Dir))
+			testenv.Check(t, os.CopyFS(log.Dir, os.DirFS(other.Dir)))
 		}
 		report, err := a.RunTo(t.Context(), other.Checkpoint.Note)
 		fork, ok := errors.AsType[*audit.Fork](err)

@@ -20,13 +20,6 @@ import (
 	"github.com/rollbook/rollbook/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func start(t *testing.T, c Config) *Broker {
 	t.Helper()
 	b, err := Start(c)
@@ -64,12 +57,12 @@ func TestTheEmbeddedServerSyncsAndHasNoPortOrLimit(t *testing.T) {
 
 // apart reports whether what is sent in the game servers' account stays out of the stream's.
 func apart(b *Broker) bool {
-	heard := must(b.Stream.SubscribeSync("ledger.blocks"))
+	heard := testenv.Must(b.Stream.SubscribeSync("ledger.blocks"))
 	_ = b.Stream.Flush()
 	_ = b.Games.Publish("ledger.blocks", []byte("games"))
 	_ = b.Games.Flush()
 	_ = b.Stream.Publish("ledger.blocks", []byte("stream"))
-	return string(must(heard.NextMsg(time.Minute)).Data) == "stream"
+	return string(testenv.Must(heard.NextMsg(time.Minute)).Data) == "stream"
 }
 
 func TestThePortTakesTokensAndTLSOnly(t *testing.T) {
@@ -87,9 +80,9 @@ func TestThePortTakesTokensAndTLSOnly(t *testing.T) {
 		t.Error("somebody is there")
 	}
 	for _, login := range []nats.Option{nats.Token("good"), nats.UserInfo(streamAccount, "good")} {
-		conn := must(nats.Connect(b.URL(), nats.RootCAs(ca), login))
+		conn := testenv.Must(nats.Connect(b.URL(), nats.RootCAs(ca), login))
 		defer conn.Close()
-		must(conn.SubscribeSync("rollbook.log"))
+		testenv.Must(conn.SubscribeSync("rollbook.log"))
 		if err := conn.Flush(); err != nil || !conn.TLSRequired() || !b.Attended() || !b.Heard("rollbook.log") {
 			t.Errorf("a game server is not heard in its account, over TLS: %v", err)
 		}
@@ -104,25 +97,25 @@ func outside(t *testing.T, configuration string, secure *tls.Config) *server.Ser
 	if err := options.ProcessConfigString(configuration); err != nil {
 		t.Fatal(err)
 	}
-	s := must(server.NewServer(options))
+	s := testenv.Must(server.NewServer(options))
 	s.Start()
 	t.Cleanup(s.Shutdown)
 	return s
 }
 
 func TestLoginsToAnOutsideServer(t *testing.T) {
-	user := must(nkeys.CreateUser())
+	user := testenv.Must(nkeys.CreateUser())
 	secure, ca := certificate(t)
 	s := outside(t, fmt.Sprintf(`accounts {
 		LEDGER { users: [{user: ledger, password: hunter2}, {nkey: %s}] }
 		GAMES { users: [{user: front, password: other}] }
-	}`, must(user.PublicKey())), secure)
+	}`, testenv.Must(user.PublicKey())), secure)
 	url, games := s.ClientURL(), Login{User: "front", Password: "other"}
 	withSecret := strings.Replace(url, "://", "://ledger:hunter2@", 1)
 	for name, login := range map[string]Login{
 		"password": {URL: url, CA: ca, User: "ledger", Password: "hunter2"},
 		"URL":      {URL: withSecret, CA: ca},
-		"nkey":     {URL: url, CA: ca, NKey: file(t, must(user.Seed()))},
+		"nkey":     {URL: url, CA: ca, NKey: file(t, testenv.Must(user.Seed()))},
 	} {
 		if !apart(start(t, Config{Stream: login, Games: games})) {
 			t.Errorf("%s: both connections are in one account", name)
@@ -143,16 +136,16 @@ func TestLoginsToAnOutsideServer(t *testing.T) {
 }
 
 func TestCredentialsFilesOfAnOperator(t *testing.T) {
-	operator := must(nkeys.CreateOperator())
+	operator := testenv.Must(nkeys.CreateOperator())
 	var accounts string
 	credentials := func() string {
-		account, user := must(nkeys.CreateAccount()), must(nkeys.CreateUser())
-		id := must(account.PublicKey())
-		accounts += fmt.Sprintf("%s: %q\n", id, must(jwt.NewAccountClaims(id).Encode(operator)))
-		return file(t, must(jwt.FormatUserConfig(must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account)), must(user.Seed()))))
+		account, user := testenv.Must(nkeys.CreateAccount()), testenv.Must(nkeys.CreateUser())
+		id := testenv.Must(account.PublicKey())
+		accounts += fmt.Sprintf("%s: %q\n", id, testenv.Must(jwt.NewAccountClaims(id).Encode(operator)))
+		return file(t, testenv.Must(jwt.FormatUserConfig(testenv.Must(jwt.NewUserClaims(testenv.Must(user.PublicKey())).Encode(account)), testenv.Must(user.Seed()))))
 	}
 	stream, games := credentials(), credentials()
-	root := must(jwt.NewOperatorClaims(must(operator.PublicKey())).Encode(operator))
+	root := testenv.Must(jwt.NewOperatorClaims(testenv.Must(operator.PublicKey())).Encode(operator))
 	s := outside(t, fmt.Sprintf("operator: %q\nresolver: MEMORY\nresolver_preload: {\n%s}", root, accounts), nil)
 	if !apart(start(t, Config{Stream: Login{URL: s.ClientURL(), Creds: stream}, Games: Login{Creds: games}})) {
 		t.Error("both connections are in one account")

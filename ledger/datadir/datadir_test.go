@@ -16,15 +16,9 @@ import (
 
 	"github.com/rollbook/rollbook/events/beacon"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/datadir"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func initIn(path string) (*datadir.Dir, error) {
 	return datadir.Init(path, "example.org/log", beacon.Quicknet(), []string{"http://127.0.0.1:1"})
@@ -41,7 +35,7 @@ func contents(root string) map[string]string {
 	files := map[string]string{}
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
-			files[path] = string(must(os.ReadFile(path)))
+			files[path] = string(testenv.Must(os.ReadFile(path)))
 		}
 		return nil
 	})
@@ -49,16 +43,16 @@ func contents(root string) map[string]string {
 }
 
 func TestACopyOfTwoFilesIsTheSameLog(t *testing.T) {
-	first, path := must(initIn(t.TempDir())), t.TempDir()
+	first, path := testenv.Must(initIn(t.TempDir())), t.TempDir()
 	for _, name := range []string{"keys.json", "settings.json"} {
-		windows := "\ufeff" + strings.ReplaceAll(string(must(os.ReadFile(first.Path(name)))), "\n", "\r\n")
+		windows := "\ufeff" + strings.ReplaceAll(string(testenv.Must(os.ReadFile(first.Path(name)))), "\n", "\r\n")
 		write(t, filepath.Join(path, name), []byte(windows))
 	}
-	second := must(datadir.Open(path))
+	second := testenv.Must(datadir.Open(path))
 	if second.Genesis != first.Genesis || second.DealerKey != first.DealerKey || second.PseudonymKey != first.PseudonymKey || len(second.Relays) != 1 {
 		t.Error("the copy differs")
 	}
-	if other := must(initIn(t.TempDir())); other.DealerKey == first.DealerKey || first.DealerKey == first.PseudonymKey {
+	if other := testenv.Must(initIn(t.TempDir())); other.DealerKey == first.DealerKey || first.DealerKey == first.PseudonymKey {
 		t.Error("keys are shared")
 	}
 	if printed := fmt.Sprintf("%v %+v", first, first); printed != first.Path()+" "+first.Path() {
@@ -94,7 +88,7 @@ func TestInitNeverOverwrites(t *testing.T) {
 func TestOpenRefusesAndTouchesNothing(t *testing.T) {
 	replace := func(name, old, with string) func(*datadir.Dir) error {
 		return func(d *datadir.Dir) error {
-			return os.WriteFile(d.Path(name), bytes.Replace(must(os.ReadFile(d.Path(name))), []byte(old), []byte(with), 1), 0o600)
+			return os.WriteFile(d.Path(name), bytes.Replace(testenv.Must(os.ReadFile(d.Path(name))), []byte(old), []byte(with), 1), 0o600)
 		}
 	}
 	cases := map[string]func(*datadir.Dir) error{
@@ -103,7 +97,7 @@ func TestOpenRefusesAndTouchesNothing(t *testing.T) {
 		"keys.json is missing":     func(d *datadir.Dir) error { return os.Remove(d.Path("keys.json")) },
 		"no settings.json":         func(d *datadir.Dir) error { return os.Remove(d.Path("settings.json")) },
 		"is not the key of the log": func(d *datadir.Dir) error {
-			return os.Rename(must(initIn(t.TempDir())).Path("keys.json"), d.Path("keys.json"))
+			return os.Rename(testenv.Must(initIn(t.TempDir())).Path("keys.json"), d.Path("keys.json"))
 		},
 		"keys.json is damaged": func(d *datadir.Dir) error {
 			flipped := d.DealerKey
@@ -115,7 +109,7 @@ func TestOpenRefusesAndTouchesNothing(t *testing.T) {
 		cases["chmod 600"] = func(d *datadir.Dir) error { return os.Chmod(d.Path("keys.json"), 0o640) }
 	}
 	for says, spoil := range cases {
-		d := must(initIn(t.TempDir()))
+		d := testenv.Must(initIn(t.TempDir()))
 		if err := spoil(d); err != nil {
 			t.Fatal(err)
 		}
@@ -130,9 +124,9 @@ func TestOpenRefusesAndTouchesNothing(t *testing.T) {
 }
 
 func TestOneProcessAtATime(t *testing.T) {
-	d := must(initIn(t.TempDir()))
-	unlock := must(d.Lock())
-	if _, err := must(datadir.Open(d.Path())).Lock(); err == nil || !d.Locked() {
+	d := testenv.Must(initIn(t.TempDir()))
+	unlock := testenv.Must(d.Lock())
+	if _, err := testenv.Must(datadir.Open(d.Path())).Lock(); err == nil || !d.Locked() {
 		t.Error("a second lock was given")
 	}
 	if unlock(); d.Locked() {
@@ -141,16 +135,16 @@ func TestOneProcessAtATime(t *testing.T) {
 }
 
 func TestThePublishedPolicyPinsThisLog(t *testing.T) {
-	d, other := must(initIn(t.TempDir())), must(initIn(t.TempDir()))
+	d, other := testenv.Must(initIn(t.TempDir())), testenv.Must(initIn(t.TempDir()))
 	own := "log " + d.Genesis.Key + "\nquorum none\n"
 	if published := contents(d.Path("log")); len(published) != 1 || published[d.Path("log", "policy")] != own {
 		t.Errorf("log/ holds %v", published)
 	}
 	given := "# ours\n" + own
-	if p := must(d.SetPolicy(must(trust.ParsePolicy([]byte(given))))); p.String() != given || contents(d.Path("log"))[d.Path("log", "policy")] != given {
+	if p := testenv.Must(d.SetPolicy(testenv.Must(trust.ParsePolicy([]byte(given))))); p.String() != given || contents(d.Path("log"))[d.Path("log", "policy")] != given {
 		t.Errorf("the operator's policy became %q", p)
 	}
-	if _, err := other.SetPolicy(must(trust.ParsePolicy([]byte(given)))); err == nil {
+	if _, err := other.SetPolicy(testenv.Must(trust.ParsePolicy([]byte(given)))); err == nil {
 		t.Error("another log's policy was published")
 	}
 }

@@ -45,13 +45,13 @@ func fetchUnchecked(b *testing.B, url string, size int64) {
 	dir := b.TempDir()
 	fetch := func(t tlog.Tile) {
 		response, err := http.Get(url + "/" + tiles.Path(t))
-		check(b, err)
+		testenv.Check(b, err)
 		defer response.Body.Close()
 		path := filepath.Join(dir, tiles.Path(t))
-		check(b, os.MkdirAll(filepath.Dir(path), 0o700))
+		testenv.Check(b, os.MkdirAll(filepath.Dir(path), 0o700))
 		file := must(os.Create(path))
 		must(io.Copy(file, response.Body))
-		check(b, file.Close())
+		testenv.Check(b, file.Close())
 	}
 	for _, t := range tlog.NewTiles(tiles.Height, 0, size) {
 		if fetch(t); t.L == 0 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/mirror"
 )
@@ -27,7 +28,7 @@ func newRelay(b *testing.B, l *logtest.Log) *relay {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		handler.ServeHTTP(counter{w, &r.sent}, request)
 	}))
-	b.Cleanup(func() { server.Close(); check(b, r.Close()) })
+	b.Cleanup(func() { server.Close(); testenv.Check(b, r.Close()) })
 	r.url = server.URL
 	return r
 }
@@ -43,7 +44,7 @@ func (c counter) Write(data []byte) (int, error) {
 }
 
 func bytesIn(b *testing.B, dir string) (size int64) {
-	check(b, fs.WalkDir(os.DirFS(dir), ".", func(_ string, file fs.DirEntry, err error) error {
+	testenv.Check(b, fs.WalkDir(os.DirFS(dir), ".", func(_ string, file fs.DirEntry, err error) error {
 		if err == nil && !file.IsDir() {
 			size += must(file.Info()).Size()
 		}
@@ -86,7 +87,7 @@ func BenchmarkCost(b *testing.B) {
 		const looks = 64 // over one bundle
 		for b.Loop() {
 			for range looks {
-				check(b, l.Grow(4))
+				testenv.Check(b, l.Grow(4))
 				must(r.Sync(b.Context()))
 				must(m.Sync(b.Context()))
 			}

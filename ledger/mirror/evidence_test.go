@@ -8,6 +8,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/mirror"
 )
 
@@ -15,7 +16,7 @@ import (
 func TestEvidenceNeedsAKeyThatALogCouldHave(t *testing.T) {
 	for name, holds := range map[string]bool{"dice.example/log": true, "dice.example\u009b2J": false} {
 		private, public, err := note.GenerateKey(rand.NewChaCha8([32]byte{}), name)
-		check(t, err)
+		testenv.Check(t, err)
 		signer := must(note.NewSigner(private))
 		e := mirror.Evidence{Key: public, Held: must(trust.Sign(signer, 1, events.Hash{1})), Seen: must(trust.Sign(signer, 1, events.Hash{2}))}
 		if err := e.Check(); (err == nil) != holds {

@@ -31,19 +31,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // quick is a log that costs little to make and to check.
 var quick = logtest.Config{Rules: events.RulesDice, Schemes: []events.Scheme{events.SchemeLive}}
 
 func grown(t testing.TB, c logtest.Config, entries int64) *logtest.Log {
 	l := must(logtest.New(t.TempDir(), c))
-	check(t, l.Grow(entries))
+	testenv.Check(t, l.Grow(entries))
 	return l
 }
 
@@ -102,7 +95,7 @@ func run(t testing.TB, c mirror.Config) (mirror.Status, error) {
 	if err != nil {
 		return mirror.Status{}, err
 	}
-	defer func() { check(t, m.Close()) }()
+	defer func() { testenv.Check(t, m.Close()) }()
 	return m.Sync(t.Context())
 }
 
@@ -139,7 +132,7 @@ func TestEachRunFetchesOnlyWhatIsNew(t *testing.T) {
 			}
 		}
 		size = l.Checkpoint.Size
-		check(t, l.Grow(333))
+		testenv.Check(t, l.Grow(333))
 	}
 	if !bytes.Equal(must(os.ReadFile(filepath.Join(c.Dir, "policy"))), must(os.ReadFile(l.PolicyFile()))) {
 		t.Error("the policy differs")
@@ -154,7 +147,7 @@ func TestABrokenOffRunIsResumed(t *testing.T) {
 	if _, err := run(t, c); err == nil || checkpointOf(c.Dir) != nil {
 		t.Fatalf("a part was published: %v", err)
 	}
-	check(t, os.WriteFile(filepath.Join(c.Dir, "tile/entries/004"), must(os.ReadFile(filepath.Join(l.Dir, "tile/entries/005"))), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(c.Dir, "tile/entries/004"), must(os.ReadFile(filepath.Join(l.Dir, "tile/entries/005"))), 0o600))
 	s.show(l.Dir, nil)
 	must(run(t, c))
 	wantCopy(t, c.Dir, l)
@@ -170,7 +163,7 @@ func TestAWrongFileIsNamedAndNeverPublished(t *testing.T) {
 	s := newSource(t, l.Dir)
 	early := configOf(t, s.url, l)
 	must(run(t, early))
-	check(t, l.Grow(500))
+	testenv.Check(t, l.Grow(500))
 	harms := map[string]func([]byte) []byte{
 		"missing": missing,
 		"cut":     func(data []byte) []byte { return data[:len(data)-9] },
@@ -181,7 +174,7 @@ func TestAWrongFileIsNamedAndNeverPublished(t *testing.T) {
 		for how, harm := range harms {
 			for _, held := range []string{t.TempDir(), early.Dir} {
 				c := configOf(t, s.url, l)
-				check(t, os.CopyFS(c.Dir, os.DirFS(held)))
+				testenv.Check(t, os.CopyFS(c.Dir, os.DirFS(held)))
 				s.show(l.Dir, map[string]func([]byte) []byte{path: harm})
 				m := must(mirror.Open(t.Context(), c))
 				_, err := m.Sync(t.Context())
@@ -191,11 +184,11 @@ func TestAWrongFileIsNamedAndNeverPublished(t *testing.T) {
 				if !bytes.Equal(checkpointOf(c.Dir), checkpointOf(held)) {
 					t.Fatalf("%s %s: the checkpoint has changed", how, path)
 				}
-				check(t, logtest.Within(c.Dir, l.Dir))
+				testenv.Check(t, logtest.Within(c.Dir, l.Dir))
 
 				s.show(l.Dir, nil)
 				must(m.Sync(t.Context()))
-				check(t, m.Close())
+				testenv.Check(t, m.Close())
 				wantCopy(t, c.Dir, l)
 			}
 		}
@@ -207,7 +200,7 @@ func TestAFaultOfTheLogIsNotPublished(t *testing.T) {
 	c := configOf(t, l.Dir, l)
 	must(run(t, c))
 	sound := checkpointOf(c.Dir)
-	check(t, errors.Join(l.Append(&events.Entry{Kind: events.KindLapse, Game: 0}), l.Grow(10)))
+	testenv.Check(t, errors.Join(l.Append(&events.Entry{Kind: events.KindLapse, Game: 0}), l.Grow(10)))
 	_, err := run(t, c)
 	if fault, ok := errors.AsType[*events.Fault](err); !ok || fault.Code != events.CodeOrphan || !bytes.Equal(checkpointOf(c.Dir), sound) {
 		t.Error(err)
@@ -230,15 +223,15 @@ func TestAFailedGameIsReportedOnce(t *testing.T) {
 			t.Fatalf("%+v, %+v", status, findings)
 		}
 		wantCopy(t, c.Dir, l)
-		check(t, errors.Join(l.Grow(50), os.RemoveAll(filepath.Join(c.Dir, ".mirror"))))
+		testenv.Check(t, errors.Join(l.Grow(50), os.RemoveAll(filepath.Join(c.Dir, ".mirror"))))
 	}
 }
 
 // forked returns logs of one key that part after 300 entries.
 func forked(t *testing.T, entries, otherEntries int64) (l, other *logtest.Log) {
 	l, other = grown(t, quick, 300), grown(t, quick, 300)
-	check(t, errors.Join(l.Grow(entries-l.Checkpoint.Size), other.Lapse()))
-	check(t, other.Grow(otherEntries-other.Checkpoint.Size))
+	testenv.Check(t, errors.Join(l.Grow(entries-l.Checkpoint.Size), other.Lapse()))
+	testenv.Check(t, other.Grow(otherEntries-other.Checkpoint.Size))
 	return l, other
 }
 
@@ -256,10 +249,10 @@ func TestTwoLogsForTwoReadersAreCaught(t *testing.T) {
 			t.Fatalf("600 against %d: %v", size, err)
 		}
 		wantCopy(t, ann.Dir, l)
-		check(t, logtest.Within(ann.Dir, l.Dir))
+		testenv.Check(t, logtest.Within(ann.Dir, l.Dir))
 
 		e := must(mirror.LoadEvidence(fork.Evidence))
-		if check(t, e.Check()); !bytes.Equal(e.Held.Note, l.Checkpoint.Note) || !bytes.Equal(e.Seen.Note, other.Checkpoint.Note) {
+		if testenv.Check(t, e.Check()); !bytes.Equal(e.Held.Note, l.Checkpoint.Note) || !bytes.Equal(e.Seen.Note, other.Checkpoint.Note) {
 			t.Errorf("the evidence has other checkpoints: %+v", e)
 		}
 		for how, forge := range map[string]func(*mirror.Evidence){
@@ -305,7 +298,7 @@ func TestTheFolderIsRepairedFromTheSource(t *testing.T) {
 	c := configOf(t, newSource(t, l.Dir).url, l)
 	must(run(t, c))
 	for _, lost := range []string{"tile", "tile/entries", "tile/0/000", ".mirror/index", ".mirror/audit", "checkpoint"} {
-		check(t, errors.Join(os.RemoveAll(filepath.Join(c.Dir, lost)), l.Grow(5)))
+		testenv.Check(t, errors.Join(os.RemoveAll(filepath.Join(c.Dir, lost)), l.Grow(5)))
 		if _, err := run(t, c); err != nil {
 			t.Fatalf("without %s: %v", lost, err)
 		}
@@ -320,7 +313,7 @@ func TestOneFolderHasOneMirror(t *testing.T) {
 	if _, err := run(t, c); err == nil || !strings.Contains(err.Error(), "another mirror") {
 		t.Error(err)
 	}
-	check(t, m.Close())
+	testenv.Check(t, m.Close())
 	must(run(t, c))
 }
 
@@ -342,7 +335,7 @@ func TestFollowOutlastsASourceThatIsAwayAndEndsAtAFork(t *testing.T) {
 	testenv.Eventually(t, "the first copy", caughtUp)
 	s.show(t.TempDir(), nil)
 	<-failed
-	check(t, l.Grow(300))
+	testenv.Check(t, l.Grow(300))
 	s.show(l.Dir, nil)
 	testenv.Eventually(t, "the grown copy", caughtUp)
 	s.show(other.Dir, nil)

@@ -25,13 +25,6 @@ import (
 	"github.com/rollbook/rollbook/ledger/tiles"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // A watch is a running monitor. Its findings may be read once it has ended.
 type watch struct {
 	t        *testing.T
@@ -43,7 +36,7 @@ type watch struct {
 
 func start(t *testing.T, place, state string, trusted trust.Trust) *watch {
 	reader, err := tiles.Open(place)
-	check(t, err)
+	testenv.Check(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	w := &watch{t: t, metrics: prometheus.NewRegistry(), cancel: cancel, ended: make(chan error, 1)}
 	go func() {
@@ -73,7 +66,7 @@ func (w *watch) stopAt(log *logtest.Log) int {
 	w.t.Helper()
 	w.await("checked_entries", log.Checkpoint.Size)
 	w.cancel()
-	check(w.t, <-w.ended)
+	testenv.Check(w.t, <-w.ended)
 	return strings.Count(w.findings.String(), `"fault":"duplicate"`)
 }
 
@@ -89,12 +82,12 @@ func TestEachFindingComesOnceAcrossRestarts(t *testing.T) {
 	log, state := logtest.Build(t, repeating), filepath.Join(t.TempDir(), "state")
 	w := start(t, log.Dir, state, log.Trust)
 	w.await("findings_total", 1)
-	check(t, log.Play(5, 0))
-	check(t, log.Grow(3))
+	testenv.Check(t, log.Play(5, 0))
+	testenv.Check(t, log.Grow(3))
 	if n := w.stopAt(log); n != 2 {
 		t.Errorf("%d findings, not 2:\n%s", n, &w.findings)
 	}
-	check(t, log.Play(2, 0))
+	testenv.Check(t, log.Play(2, 0))
 	if n := start(t, log.Dir, state, log.Trust).stopAt(log); n != 1 {
 		t.Errorf("%d findings after a restart, not 1", n)
 	}
@@ -117,7 +110,7 @@ func TestItWaitsForASourceThatIsAway(t *testing.T) {
 	w := start(t, server.URL, filepath.Join(t.TempDir(), "state"), log.Trust)
 	w.await("checked_entries", log.Checkpoint.Size)
 	away.Store(true)
-	check(t, log.Play(5, 0))
+	testenv.Check(t, log.Play(5, 0))
 	w.await("errors_total", 3)
 	away.Store(false)
 	if n := w.stopAt(log); n != 2 {
@@ -140,7 +133,7 @@ func TestAForkWhileItWasStoppedEndsItWithEvidence(t *testing.T) {
 			Fault       string
 			Checkpoints []string
 		}
-		check(t, json.Unmarshal([]byte(w.findings.String()), &line))
+		testenv.Check(t, json.Unmarshal([]byte(w.findings.String()), &line))
 		if line.Fault != "tree" || strings.Join(line.Checkpoints, "") != string(log.Checkpoint.Note)+string(forked.Checkpoint.Note) {
 			t.Errorf("%+v", line)
 		}

@@ -20,31 +20,17 @@ import (
 	"github.com/rollbook/rollbook/ledger/roster"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newDir(t *testing.T) *datadir.Dir {
-	return must(datadir.Init(t.TempDir(), "example.org/log", beacon.Quicknet(), nil))
+	return testenv.Must(datadir.Init(t.TempDir(), "example.org/log", beacon.Quicknet(), nil))
 }
 
 // twin returns the folder of another machine of the same log.
 func twin(t *testing.T, of *datadir.Dir) *datadir.Dir {
 	path := t.TempDir()
 	for _, name := range []string{"keys.json", "settings.json"} {
-		check(t, os.WriteFile(path+"/"+name, must(os.ReadFile(of.Path(name))), 0o600))
+		testenv.Check(t, os.WriteFile(path+"/"+name, testenv.Must(os.ReadFile(of.Path(name))), 0o600))
 	}
-	return must(datadir.Open(path))
+	return testenv.Must(datadir.Open(path))
 }
 
 type running struct {
@@ -55,10 +41,10 @@ type running struct {
 
 // run does with a folder what a ledger does, in a cluster if conn is not nil.
 func run(t *testing.T, dir *datadir.Dir, conn *nats.Conn) *running {
-	unlock := must(dir.Lock())
-	r := &running{Roster: must(roster.Open(dir))}
+	unlock := testenv.Must(dir.Lock())
+	r := &running{Roster: testenv.Must(roster.Open(dir))}
 	if conn != nil {
-		check(t, r.Share(t.Context(), conn, 1))
+		testenv.Check(t, r.Share(t.Context(), conn, 1))
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	var following sync.WaitGroup
@@ -76,19 +62,19 @@ func (r *running) admits(token string) bool {
 func TestAChangeIsInForceOnceItIsAwaited(t *testing.T) {
 	t.Parallel()
 	dir := newDir(t)
-	early := must(roster.Add(dir, "site", "none"))
-	check(t, roster.Await(t.Context(), dir))
+	early := testenv.Must(roster.Add(dir, "site", "none"))
+	testenv.Check(t, roster.Await(t.Context(), dir))
 	r := run(t, dir, nil)
-	late := must(roster.Add(dir, "site", ""))
-	check(t, roster.Await(t.Context(), dir))
+	late := testenv.Must(roster.Add(dir, "site", ""))
+	testenv.Check(t, roster.Await(t.Context(), dir))
 	if s, ok := r.Admit(late); !ok || !r.admits(early) || s != (roster.Server{Name: "site", Pseudonyms: "none"}) {
 		t.Errorf("a second token gives %v, %v", s, ok)
 	}
-	if _, secret, _ := strings.Cut(late, "."); strings.Contains(string(must(os.ReadFile(dir.Path("servers.json")))), secret[:10]) {
+	if _, secret, _ := strings.Cut(late, "."); strings.Contains(string(testenv.Must(os.ReadFile(dir.Path("servers.json")))), secret[:10]) {
 		t.Error("the token is stored")
 	}
 	told := r.changes.Load()
-	check(t, roster.Revoke(dir, "site", ""), roster.Await(t.Context(), dir))
+	testenv.Check(t, roster.Revoke(dir, "site", ""), roster.Await(t.Context(), dir))
 	_, named := r.Named("site")
 	if r.admits(early) || r.admits(late) || named || r.changes.Load() == told {
 		t.Error("the revocation is not in force")
@@ -105,14 +91,14 @@ func TestEditsAtOnceAreAllKept(t *testing.T) {
 	var adding sync.WaitGroup
 	for i := range 20 {
 		adding.Go(func() {
-			token := must(roster.Add(dir, fmt.Sprint("site", i), ""))
+			token := testenv.Must(roster.Add(dir, fmt.Sprint("site", i), ""))
 			if err := roster.Await(t.Context(), dir); err != nil || !r.admits(token) {
 				t.Errorf("token %d is not admitted: %v", i, err)
 			}
 		})
 	}
 	adding.Wait()
-	if tokens := must(roster.List(dir)); len(tokens) != 20 {
+	if tokens := testenv.Must(roster.List(dir)); len(tokens) != 20 {
 		t.Errorf("%d tokens are listed", len(tokens))
 	}
 }
@@ -120,7 +106,7 @@ func TestEditsAtOnceAreAllKept(t *testing.T) {
 func TestADamagedFileIsNeitherTrustedNorOverwritten(t *testing.T) {
 	t.Parallel()
 	dir := newDir(t)
-	check(t, os.WriteFile(dir.Path("servers.json"), []byte(`{"tokens":`), 0o600))
+	testenv.Check(t, os.WriteFile(dir.Path("servers.json"), []byte(`{"tokens":`), 0o600))
 	_, addErr := roster.Add(dir, "site", "")
 	_, openErr := roster.Open(dir)
 	if addErr == nil || openErr == nil || !strings.Contains(openErr.Error(), "servers.json is damaged") {
@@ -130,22 +116,22 @@ func TestADamagedFileIsNeitherTrustedNorOverwritten(t *testing.T) {
 
 func TestAClusterSharesOneRoster(t *testing.T) {
 	t.Parallel()
-	b := must(broker.Start(broker.Config{StoreDir: t.TempDir()}))
+	b := testenv.Must(broker.Start(broker.Config{StoreDir: t.TempDir()}))
 	t.Cleanup(b.Close)
 	here := newDir(t)
 	there, foreign := twin(t, here), newDir(t)
 	a, z, stranger := run(t, here, b.Stream), run(t, there, b.Stream), run(t, foreign, b.Stream)
 
-	token := must(roster.Add(here, "site", "match"))
-	check(t, roster.Await(t.Context(), here))
-	testenv.Eventually(t, "the other machine lists the token", func() bool { return len(must(roster.List(there))) == 1 })
+	token := testenv.Must(roster.Add(here, "site", "match"))
+	testenv.Check(t, roster.Await(t.Context(), here))
+	testenv.Eventually(t, "the other machine lists the token", func() bool { return len(testenv.Must(roster.List(there))) == 1 })
 	if s, ok := z.Admit(token); !ok || s.Pseudonyms != "match" || stranger.admits(token) {
 		t.Errorf("the other machine has %v, %v, and another log's admits it: %v", s, ok, stranger.admits(token))
 	}
 
 	a.stop()
-	check(t, roster.Revoke(there, "site", ""), roster.Set(there, "site", "none"), roster.Await(t.Context(), there))
-	offline := must(roster.Add(here, "other", ""))
+	testenv.Check(t, roster.Revoke(there, "site", ""), roster.Set(there, "site", "none"), roster.Await(t.Context(), there))
+	offline := testenv.Must(roster.Add(here, "other", ""))
 	if err := roster.Await(t.Context(), here); !errors.Is(err, roster.ErrNotInForce) {
 		t.Errorf("an edit on a machine that is down: %v", err)
 	}

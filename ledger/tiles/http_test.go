@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 func serve(t *testing.T, h http.Handler) string {
@@ -36,11 +37,11 @@ func TestAURLIsThePrefixOrTheRoot(t *testing.T) {
 		mux.Handle("/log/", http.StripPrefix("/log", http.FileServer(http.Dir(dir))))
 		root := serve(t, mux)
 		for _, path := range []string{"", "/", "/log", "/log/", "/log/checkpoint"} {
-			if err := readAll(t.Context(), must(Open(root+path)).Tree(w.Tree().Head())); err != nil {
+			if err := readAll(t.Context(), testenv.Must(Open(root+path)).Tree(w.Tree().Head())); err != nil {
 				t.Errorf("%q beside %s: %v", path, name, err)
 			}
 		}
-		if _, err := must(Open(root + "/other")).Checkpoint(t.Context()); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := testenv.Must(Open(root + "/other")).Checkpoint(t.Context()); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("no log beside %s: %v", name, err)
 		}
 	}
@@ -49,14 +50,14 @@ func TestAURLIsThePrefixOrTheRoot(t *testing.T) {
 func TestAPageInAFilesPlaceIsNoFault(t *testing.T) {
 	dir, _ := write(t, 1)
 	var down atomic.Bool
-	r := must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	r := testenv.Must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if down.Load() {
 			_, _ = io.WriteString(w, "<!DOCTYPE html><title>Back soon</title>")
 		} else {
 			http.ServeFile(w, r, filepath.Join(dir, CheckpointFile))
 		}
 	}))))
-	must(r.Checkpoint(t.Context()))
+	testenv.Must(r.Checkpoint(t.Context()))
 	down.Store(true)
 	_, noNote := r.Checkpoint(t.Context())
 	_, noTile := r.Tile(t.Context(), At(0, 0, 1))
@@ -71,13 +72,13 @@ func TestAPageInAFilesPlaceIsNoFault(t *testing.T) {
 func TestAPrunedPartialTileIsCutFromAWiderOne(t *testing.T) {
 	dir, w := write(t, 100)
 	old := w.Tree().Head()
-	must(w.Append(entries(100, 200)))
-	check(t, errors.Join(os.Remove(filepath.Join(dir, "tile/0/000.p/100")), os.Remove(filepath.Join(dir, "tile/entries/000.p/100"))))
-	check(t, readAll(t.Context(), must(Open(dir)).Tree(old)))
+	testenv.Must(w.Append(entries(100, 200)))
+	testenv.Check(t, errors.Join(os.Remove(filepath.Join(dir, "tile/0/000.p/100")), os.Remove(filepath.Join(dir, "tile/entries/000.p/100"))))
+	testenv.Check(t, readAll(t.Context(), testenv.Must(Open(dir)).Tree(old)))
 
-	must(w.Append(entries(200, 300)))
-	check(t, w.Prune(t.Context(), 0, 300))
-	check(t, readAll(t.Context(), must(Open(serve(t, http.FileServer(http.Dir(dir))))).Tree(old)))
+	testenv.Must(w.Append(entries(200, 300)))
+	testenv.Check(t, w.Prune(t.Context(), 0, 300))
+	testenv.Check(t, readAll(t.Context(), testenv.Must(Open(serve(t, http.FileServer(http.Dir(dir))))).Tree(old)))
 }
 
 func TestReaderObeysRetryAfterAndOutlastsFailures(t *testing.T) {
@@ -104,7 +105,7 @@ func TestReaderObeysRetryAfterAndOutlastsFailures(t *testing.T) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	}))
-	r := must(Open(url))
+	r := testenv.Must(Open(url))
 	if note, err := r.Checkpoint(t.Context()); string(note) != "note" {
 		t.Fatalf("%q, %v", note, err)
 	}
@@ -116,7 +117,7 @@ func TestReaderObeysRetryAfterAndOutlastsFailures(t *testing.T) {
 }
 
 func TestReaderBoundsAnEndlessAnswer(t *testing.T) {
-	r := must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	r := testenv.Must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		for z, err := gzip.NewWriter(w), error(nil); err == nil; {
 			_, err = z.Write(make([]byte, 1<<16))
@@ -133,7 +134,7 @@ func TestReaderBoundsAnEndlessAnswer(t *testing.T) {
 }
 
 func TestReaderDoesNotBelieveAContentLength(t *testing.T) {
-	r := must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	r := testenv.Must(Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Length", "9223372036854775807")
 		_, _ = w.Write(make([]byte, maxText+1))
 	}))))
@@ -144,7 +145,7 @@ func TestReaderDoesNotBelieveAContentLength(t *testing.T) {
 
 func TestMessagesShowNoPassword(t *testing.T) {
 	url := strings.Replace(serve(t, http.NotFoundHandler()), "//", "//ann:secret@", 1)
-	if _, err := must(Open(url)).Checkpoint(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {
+	if _, err := testenv.Must(Open(url)).Checkpoint(t.Context()); err == nil || strings.Contains(err.Error(), "secret") {
 		t.Error(err)
 	}
 }
@@ -152,8 +153,8 @@ func TestMessagesShowNoPassword(t *testing.T) {
 func TestHandler(t *testing.T) {
 	dir, w := write(t, 600, 1100)
 	clean, _ := write(t, 77, 600)
-	check(t, os.WriteFile(filepath.Join(dir, PolicyFile), []byte("quorum none\n"), 0o600))
-	check(t, damages["flipped"](filepath.Join(dir, "tile/entries/001")))
+	testenv.Check(t, os.WriteFile(filepath.Join(dir, PolicyFile), []byte("quorum none\n"), 0o600))
+	testenv.Check(t, damages["flipped"](filepath.Join(dir, "tile/entries/001")))
 	h := Handler(func() Published { return Published{[]byte("note"), 600, w.Tree()} }, quiet)
 	get := func(path, encoding string, status int) *httptest.ResponseRecorder {
 		t.Helper()
@@ -176,12 +177,12 @@ func TestHandler(t *testing.T) {
 		t.Errorf("the checkpoint is %q, and the policy %q", note, policy)
 	}
 	for _, path := range []string{"/tile/0/000", "/tile/1/000.p/2", "/tile/0/000.p/77", "/tile/entries/000.p/77", "/tile/entries/002.p/88"} {
-		if !bytes.Equal(get(path, "", 200).Body.Bytes(), must(os.ReadFile(filepath.Join(clean, path)))) {
+		if !bytes.Equal(get(path, "", 200).Body.Bytes(), testenv.Must(os.ReadFile(filepath.Join(clean, path)))) {
 			t.Errorf("%s differs", path)
 		}
 	}
 	packed := get("/tile/entries/000", "gzip", 200)
-	if got := must(io.ReadAll(must(gzip.NewReader(packed.Body)))); !bytes.Equal(got, must(os.ReadFile(filepath.Join(clean, "tile/entries/000")))) {
+	if got := testenv.Must(io.ReadAll(testenv.Must(gzip.NewReader(packed.Body)))); !bytes.Equal(got, testenv.Must(os.ReadFile(filepath.Join(clean, "tile/entries/000")))) {
 		t.Error("the compressed bundle differs")
 	}
 	for _, path := range []string{"/tile/0/002", "/tile/entries/002.p/89", "/tile/entries/003", "/tile/1/000.p/4", "/tile/9/000.p/1", "/tile/", "/../signed"} {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -38,28 +39,14 @@ func refill(_ context.Context, from, to int64) (raws [][]byte, _ error) {
 	return raws, nil
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // write returns a folder that has had a checkpoint at each size.
 func write(t *testing.T, sizes ...int64) (string, *Writer) {
 	dir := t.TempDir()
 	w := NewWriter(dir)
 	for _, size := range sizes {
-		must(w.Append(entries(w.Tree().Head().N, size)))
+		testenv.Must(w.Append(entries(w.Tree().Head().N, size)))
 	}
-	check(t, w.Publish([]byte("a checkpoint\n")))
+	testenv.Check(t, w.Publish([]byte("a checkpoint\n")))
 	return dir, w
 }
 
@@ -89,24 +76,24 @@ func TestWriterAgreesWithPackageTlog(t *testing.T) {
 	for _, size := range []int64{1, 2, 3, 255, 256, 257, 511, 512, 1000, 65535, 65536, 65537, 66100} {
 		from := w.Tree().Head().N
 		for i := from; i < size; i++ {
-			reference = append(reference, must(tlog.StoredHashes(i, raw(i), reference))...)
+			reference = append(reference, testenv.Must(tlog.StoredHashes(i, raw(i), reference))...)
 		}
-		head := must(w.Append(entries(from, size)))
-		if want := must(tlog.TreeHash(size, reference)); head != (tlog.Tree{N: size, Hash: want}) {
+		head := testenv.Must(w.Append(entries(from, size)))
+		if want := testenv.Must(tlog.TreeHash(size, reference)); head != (tlog.Tree{N: size, Hash: want}) {
 			t.Fatalf("size %d: the tree is %v, not of root %v", size, head, want)
 		}
 		for _, tile := range tlog.NewTiles(Height, from, size) {
-			if got := must(os.ReadFile(filepath.Join(dir, Path(tile)))); !bytes.Equal(got, must(tlog.ReadTileData(tile, reference))) {
+			if got := testenv.Must(os.ReadFile(filepath.Join(dir, Path(tile)))); !bytes.Equal(got, testenv.Must(tlog.ReadTileData(tile, reference))) {
 				t.Fatalf("size %d: %s differs", size, Path(tile))
 			}
 		}
-		tree, i := must(Open(dir)).Tree(head), random.Int64N(size)
-		check(t, tlog.CheckRecord(must(tlog.ProveRecord(size, i, tree.Hashes(t.Context()))), size, head.Hash, i, tlog.RecordHash(raw(i))))
-		if got := must(tree.Bundle(t.Context(), i/Width))[i%Width]; !bytes.Equal(got, raw(i)) {
+		tree, i := testenv.Must(Open(dir)).Tree(head), random.Int64N(size)
+		testenv.Check(t, tlog.CheckRecord(testenv.Must(tlog.ProveRecord(size, i, tree.Hashes(t.Context()))), size, head.Hash, i, tlog.RecordHash(raw(i))))
+		if got := testenv.Must(tree.Bundle(t.Context(), i/Width))[i%Width]; !bytes.Equal(got, raw(i)) {
 			t.Fatalf("size %d: entry %d is %q", size, i, got)
 		}
 		if random.IntN(2) == 0 {
-			w = must(Resume(t.Context(), dir, head, nil, quiet))
+			w = testenv.Must(Resume(t.Context(), dir, head, nil, quiet))
 		}
 	}
 }
@@ -114,21 +101,21 @@ func TestWriterAgreesWithPackageTlog(t *testing.T) {
 func TestAppendMayBeTriedAgain(t *testing.T) {
 	dir, w := write(t, 100)
 	obstacle := filepath.Join(dir, "tile", "0", "001", "in the way")
-	check(t, os.MkdirAll(obstacle, 0o700))
+	testenv.Check(t, os.MkdirAll(obstacle, 0o700))
 	if _, err := w.Append(entries(100, 600)); err == nil || w.Tree().Head().N != 100 {
 		t.Fatalf("the tree is %v after %v", w.Tree().Head(), err)
 	}
-	check(t, os.RemoveAll(filepath.Dir(obstacle)))
+	testenv.Check(t, os.RemoveAll(filepath.Dir(obstacle)))
 	clean, _ := write(t, 100, 700)
-	must(w.Append(entries(100, 700)))
+	testenv.Must(w.Append(entries(100, 700)))
 	wantSame(t, dir, clean, 700)
 }
 
 func TestLeftoversOfAnotherTreeAreReplaced(t *testing.T) {
 	dir, w := write(t, 300)
 	head := w.Tree().Head()
-	must(w.Append(entries(5000, 5500)))
-	must(must(Resume(t.Context(), dir, head, nil, quiet)).Append(entries(300, 800)))
+	testenv.Must(w.Append(entries(5000, 5500)))
+	testenv.Must(testenv.Must(Resume(t.Context(), dir, head, nil, quiet)).Append(entries(300, 800)))
 	clean, _ := write(t, 800)
 	wantSame(t, dir, clean, 800)
 }
@@ -137,7 +124,7 @@ func wantSame(t *testing.T, dir, clean string, size int64) {
 	t.Helper()
 	for _, tile := range all(size) {
 		got, err := os.ReadFile(filepath.Join(dir, Path(tile)))
-		if !bytes.Equal(got, must(os.ReadFile(filepath.Join(clean, Path(tile))))) {
+		if !bytes.Equal(got, testenv.Must(os.ReadFile(filepath.Join(clean, Path(tile))))) {
 			t.Fatalf("%s differs: %v", Path(tile), err)
 		}
 	}
@@ -152,7 +139,7 @@ var damages = map[string]func(path string) error{
 }
 
 func edit(change func([]byte) []byte) func(string) error {
-	return func(path string) error { return os.WriteFile(path, change(must(os.ReadFile(path))), 0o600) }
+	return func(path string) error { return os.WriteFile(path, change(testenv.Must(os.ReadFile(path))), 0o600) }
 }
 
 func readAll(ctx context.Context, tree *Tree) error {
@@ -172,15 +159,15 @@ func TestEachDamagedFileIsNamedAndRepaired(t *testing.T) {
 	for _, tile := range all(size) {
 		for how, damage := range damages {
 			path := filepath.Join(dir, Path(tile))
-			check(t, damage(path))
+			testenv.Check(t, damage(path))
 
-			err := readAll(t.Context(), must(Open(dir)).Tree(head))
+			err := readAll(t.Context(), testenv.Must(Open(dir)).Tree(head))
 			_, fault := errors.AsType[*events.Fault](err)
 			if missing := errors.Is(err, fs.ErrNotExist); err == nil || !strings.Contains(err.Error(), path+" is") || missing == fault || missing != (how == "missing") {
 				t.Fatalf("%s %s: %v", how, Path(tile), err)
 			}
 
-			check(t, readAll(t.Context(), must(Resume(t.Context(), dir, head, refill, quiet)).Tree()))
+			testenv.Check(t, readAll(t.Context(), testenv.Must(Resume(t.Context(), dir, head, refill, quiet)).Tree()))
 			wantSame(t, dir, clean, size)
 		}
 	}
@@ -194,10 +181,10 @@ func TestAnyMixOfDamageIsRepaired(t *testing.T) {
 	for range 3 {
 		for _, tile := range all(size) {
 			if rare := tile.L > 0 || tile.W < Width; rare && random.IntN(4) > 0 || random.IntN(20) == 0 {
-				check(t, damages[kinds[random.IntN(len(kinds))]](filepath.Join(dir, Path(tile))))
+				testenv.Check(t, damages[kinds[random.IntN(len(kinds))]](filepath.Join(dir, Path(tile))))
 			}
 		}
-		check(t, readAll(t.Context(), must(Resume(t.Context(), dir, w.Tree().Head(), refill, quiet)).Tree()))
+		testenv.Check(t, readAll(t.Context(), testenv.Must(Resume(t.Context(), dir, w.Tree().Head(), refill, quiet)).Tree()))
 		wantSame(t, dir, clean, size)
 	}
 }
@@ -208,7 +195,7 @@ func TestAWrongRefillChangesNothing(t *testing.T) {
 	for _, lost := range []string{"tile", "tile/entries/000", "tile/entries/001.p"} {
 		for _, wrong := range []Refill{nil, shifted, short} {
 			dir, w := write(t, 300)
-			check(t, os.RemoveAll(filepath.Join(dir, lost)))
+			testenv.Check(t, os.RemoveAll(filepath.Join(dir, lost)))
 			w, err := Resume(t.Context(), dir, w.Tree().Head(), wrong, quiet)
 			if err == nil {
 				err = readAll(t.Context(), w.Tree())
@@ -224,8 +211,8 @@ func TestMissingFilesComeBackUnasked(t *testing.T) {
 	clean, _ := write(t, 900)
 	for _, lost := range []string{".", "tile/entries", "tile/0", "tile/0/001"} {
 		dir, w := write(t, 900)
-		check(t, os.RemoveAll(filepath.Join(dir, lost)))
-		check(t, must(Resume(t.Context(), dir, w.Tree().Head(), refill, quiet)).Tree().Complete(t.Context()))
+		testenv.Check(t, os.RemoveAll(filepath.Join(dir, lost)))
+		testenv.Check(t, testenv.Must(Resume(t.Context(), dir, w.Tree().Head(), refill, quiet)).Tree().Complete(t.Context()))
 		wantSame(t, dir, clean, 900)
 	}
 }
@@ -233,16 +220,16 @@ func TestMissingFilesComeBackUnasked(t *testing.T) {
 func TestPruneKeepsOnlyThePartialTilesOfTheEdge(t *testing.T) {
 	dir, w := write(t, 10, 200, 300, 520, 530)
 	partials := func() (paths []string) {
-		for _, path := range must(filepath.Glob(filepath.Join(dir, "tile", "*", "*.p", "*"))) {
-			paths = append(paths, filepath.ToSlash(must(filepath.Rel(filepath.Join(dir, "tile"), path))))
+		for _, path := range testenv.Must(filepath.Glob(filepath.Join(dir, "tile", "*", "*.p", "*"))) {
+			paths = append(paths, filepath.ToSlash(testenv.Must(filepath.Rel(filepath.Join(dir, "tile"), path))))
 		}
 		return paths
 	}
-	check(t, w.Prune(t.Context(), 0, 300))
+	testenv.Check(t, w.Prune(t.Context(), 0, 300))
 	if !slices.Contains(partials(), "entries/001.p/44") || slices.Contains(partials(), "entries/000.p/10") {
 		t.Errorf("up to 300, there are %v", partials())
 	}
-	check(t, w.Prune(t.Context(), 300, 530))
+	testenv.Check(t, w.Prune(t.Context(), 300, 530))
 	want := []string{"0/002.p/18", "0/002.p/8", "1/000.p/1", "1/000.p/2", "entries/002.p/18", "entries/002.p/8"}
 	if !slices.Equal(partials(), want) {
 		t.Errorf("there are %v", partials())
@@ -257,12 +244,12 @@ func TestPruneCrossesFoldersAndDeletesOnlyOldDrafts(t *testing.T) {
 	}
 	for name := range stays {
 		path := filepath.Join(dir, "tile", "0", name)
-		check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)))
+		testenv.Check(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)))
 		if !strings.Contains(name, "2f") {
-			check(t, os.Chtimes(path, longAgo, longAgo))
+			testenv.Check(t, os.Chtimes(path, longAgo, longAgo))
 		}
 	}
-	check(t, NewWriter(dir).Prune(t.Context(), 990*Width, 1002*Width))
+	testenv.Check(t, NewWriter(dir).Prune(t.Context(), 990*Width, 1002*Width))
 	for name, want := range stays {
 		if folder(dir).has("tile/0/"+name) != want {
 			t.Errorf("whether %s stays is not %v", name, want)

@@ -14,14 +14,8 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A testLog is a tree of 200 leaves and the key that signs its checkpoints.
 type testLog struct {
@@ -32,14 +26,14 @@ type testLog struct {
 
 func newLog(origin string) testLog {
 	skey, vkey, err := note.GenerateKey(rand.Reader, origin)
-	return testLog{vkey: must(vkey, err), signer: must(note.NewSigner(skey))}.forkAt(200)
+	return testLog{vkey: testenv.Must(vkey, err), signer: testenv.Must(note.NewSigner(skey))}.forkAt(200)
 }
 
 // forkAt returns a log with the same key, whose leaves differ from an index on.
 func (l testLog) forkAt(index int64) testLog {
 	l.hashes = nil
 	for i := range int64(200) {
-		l.hashes = append(l.hashes, must(tlog.StoredHashes(i, fmt.Append(nil, i, i >= index), l))...)
+		l.hashes = append(l.hashes, testenv.Must(tlog.StoredHashes(i, fmt.Append(nil, i, i >= index), l))...)
 	}
 	return l
 }
@@ -54,15 +48,15 @@ func (l testLog) ReadHashes(indexes []int64) (hashes []tlog.Hash, _ error) {
 func (l testLog) at(size int64) trust.Checkpoint {
 	root := sha256.Sum256(nil)
 	if size > 0 {
-		root = must(tlog.TreeHash(size, l))
+		root = testenv.Must(tlog.TreeHash(size, l))
 	}
-	return must(trust.Sign(l.signer, size, events.Hash(root)))
+	return testenv.Must(trust.Sign(l.signer, size, events.Hash(root)))
 }
 
 func (l testLog) step(old, size int64) request {
 	r := request{old: old, note: l.at(size).Note}
 	if old > 0 && old <= size {
-		r.proof = must(tlog.ProveTree(size, old, l))
+		r.proof = testenv.Must(tlog.ProveTree(size, old, l))
 	}
 	return r
 }

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 // hosts carries requests to handlers with no network, so that tests can run in
@@ -96,7 +97,7 @@ func stage(t *testing.T, name string, manners [3]manner, test func(*testing.T, *
 				policy += server.PolicyLine("http://"+name+"/") + "\n"
 			}
 			defer time.Sleep(2 * requestTimeout) // stragglers end
-			s.Group = NewGroup(must(trust.ParsePolicy([]byte(policy+"group two 2 w0 w1 w2\nquorum two"))),
+			s.Group = NewGroup(testenv.Must(trust.ParsePolicy([]byte(policy+"group two 2 w0 w1 w2\nquorum two"))),
 				slog.New(slog.NewTextHandler(&s.logged, nil)), prometheus.NewRegistry())
 			for _, w := range s.remotes {
 				w.web.Transport = routes
@@ -195,7 +196,7 @@ func TestQuorum(t *testing.T) {
 	})
 	stage(t, "a busy witness is asked when it is free", [3]manner{honest, honest, after(300 * time.Millisecond)}, func(t *testing.T, s *scene) {
 		s.cosign(t, s.at(5), true, ping)
-		must(0, s.servers[0].Close())
+		testenv.Must(0, s.servers[0].Close())
 		s.cosign(t, s.at(9), true, 600*time.Millisecond)
 	})
 	stage(t, "a postdated one is better than none", [3]manner{postdating, honest, silent}, func(t *testing.T, s *scene) {
@@ -241,7 +242,7 @@ func TestNoPolicyNeedsNobody(t *testing.T) {
 func TestANameNeedNotBeUTF8(t *testing.T) {
 	l := newLog("log.example")
 	key := open(t, Config{Name: "w", Logs: []string{l.vkey}}).Key()
-	policy := must(trust.ParsePolicy([]byte("witness \xec\xfb " + key + "\nquorum \xec\xfb")))
+	policy := testenv.Must(trust.ParsePolicy([]byte("witness \xec\xfb " + key + "\nquorum \xec\xfb")))
 	g := NewGroup(policy, nil, prometheus.NewRegistry())
 	if _, quorum := g.Cosign(t.Context(), l.at(5), l); quorum || testutil.ToFloat64(g.metrics.requests.WithLabelValues("?", string(away))) != 1 {
 		t.Error("a witness with no URL must count as away")
@@ -263,13 +264,13 @@ func TestANoteNeverGrowsPastWhatCanBeRead(t *testing.T) {
 // BenchmarkCosign times one durable cosignature over loopback.
 func BenchmarkCosign(b *testing.B) {
 	l := newLog("log.example")
-	s := must(Open(b.Context(), Config{Dir: b.TempDir(), Name: "w", Logs: []string{l.vkey}}))
+	s := testenv.Must(Open(b.Context(), Config{Dir: b.TempDir(), Name: "w", Logs: []string{l.vkey}}))
 	defer s.Close()
 	server := httptest.NewServer(s.Handler())
 	defer server.Close()
-	g := NewGroup(must(trust.ParsePolicy([]byte(s.PolicyLine(server.URL)+"\nquorum w"))), nil, nil)
+	g := NewGroup(testenv.Must(trust.ParsePolicy([]byte(s.PolicyLine(server.URL)+"\nquorum w"))), nil, nil)
 	for size := int64(200); b.Loop(); size++ {
-		l.hashes = append(l.hashes, must(tlog.StoredHashes(size, nil, l))...)
+		l.hashes = append(l.hashes, testenv.Must(tlog.StoredHashes(size, nil, l))...)
 		if _, quorum := g.Cosign(b.Context(), l.at(size+1), l); !quorum {
 			b.Fatal("no quorum")
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/devbeacon"
 )
 
@@ -32,12 +33,12 @@ func TestStatusCodes(t *testing.T) {
 	s := open(t, Config{Logs: []string{l.vkey, other.vkey, l.vkey}})
 	fork, proof := l.forkAt(3), l.step(5, 9).proof
 	text := func(r request) string { return string(r.format()) }
-	extended := must(note.Sign(&note.Note{Text: l.at(9).Text() + "more\n"}, l.signer))
+	extended := testenv.Must(note.Sign(&note.Note{Text: l.at(9).Text() + "more\n"}, l.signer))
 	for _, c := range []struct {
 		name, body string
 		status     int
 	}{
-		{"an empty tree with a root", text(request{note: must(trust.Sign(l.signer, 0, events.Hash{1})).Note}), 422},
+		{"an empty tree with a root", text(request{note: testenv.Must(trust.Sign(l.signer, 0, events.Hash{1})).Note}), 422},
 		{"the empty tree", text(l.step(0, 0)), 200},
 		{"a proof from 0", text(request{0, proof, l.at(5).Note}), 422},
 		{"the first tree", text(l.step(0, 5)), 200},
@@ -75,7 +76,7 @@ func TestStatusCodes(t *testing.T) {
 
 	w := httptest.NewRecorder()
 	s.Handler().ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/"+originHash("log.example")+"/checkpoint", nil))
-	n, err := note.Open(w.Body.Bytes(), note.VerifierList(must(note.NewVerifier(l.vkey)), must(formats.NewVerifierForCosignatureV1(s.Key()))))
+	n, err := note.Open(w.Body.Bytes(), note.VerifierList(testenv.Must(note.NewVerifier(l.vkey)), testenv.Must(formats.NewVerifierForCosignatureV1(s.Key()))))
 	if err != nil || n.Text != l.at(9).Text() || len(n.Sigs) != 2 || len(n.UnverifiedSigs) != 0 {
 		t.Errorf("a monitor gets %q, %v", w.Body, err)
 	}
@@ -92,12 +93,12 @@ func TestEvidenceIsKeptOnceAndBounded(t *testing.T) {
 	expect(t, s, fork.step(0, 5), 409)
 	expect(t, s, l.step(5, 9), 200)
 
-	forks := must(filepath.Glob(filepath.Join(dir, "evidence", "fork-*")))
-	if all := must(os.ReadDir(filepath.Join(dir, "evidence"))); len(forks) != 1 || len(all) != mostEvidence+1 {
+	forks := testenv.Must(filepath.Glob(filepath.Join(dir, "evidence", "fork-*")))
+	if all := testenv.Must(os.ReadDir(filepath.Join(dir, "evidence"))); len(forks) != 1 || len(all) != mostEvidence+1 {
 		t.Fatalf("%d forks in %d files", len(forks), len(all))
 	}
 	var kept evidence
-	if err := json.Unmarshal(must(os.ReadFile(forks[0])), &kept); err != nil ||
+	if err := json.Unmarshal(testenv.Must(os.ReadFile(forks[0])), &kept); err != nil ||
 		kept.Held != string(l.at(5).Note) || kept.Offered != string(fork.at(5).Note) {
 		t.Errorf("kept %+v, %v", kept, err)
 	}
@@ -134,24 +135,24 @@ func TestAFolderRemembers(t *testing.T) {
 	first := open(t, config)
 	expect(t, first, l.step(0, 5), 200)
 	refused(config, "another witness is using")
-	must(0, first.Close())
+	testenv.Must(0, first.Close())
 	expect(t, first, l.step(5, 6), 503)
 
 	second := open(t, config)
 	if held := expect(t, second, l.step(0, 9), 409); held != "5\n" || second.Key() != first.Key() {
 		t.Errorf("after a restart it is %s and holds %q", second.Key(), held)
 	}
-	must(0, second.Close())
+	testenv.Must(0, second.Close())
 
 	refused(Config{Dir: config.Dir, Logs: config.Logs, Name: "other"}, "is named")
 	held := second.folder.heldPath("log.example")
 	for _, damaged := range [][]byte{nil, bytes.Replace(l.at(5).Note, []byte("\n5\n"), []byte("\n4\n"), 1)} {
-		must(0, os.WriteFile(held, damaged, 0o600))
+		testenv.Must(0, os.WriteFile(held, damaged, 0o600))
 		refused(config, "is not a checkpoint of log.example")
 	}
-	must(0, os.RemoveAll(filepath.Dir(held)))
+	testenv.Must(0, os.RemoveAll(filepath.Dir(held)))
 	refused(config, "a key without its checkpoints")
-	must(0, os.WriteFile(filepath.Join(config.Dir, keyFile), []byte("{"), 0o600))
+	testenv.Must(0, os.WriteFile(filepath.Join(config.Dir, keyFile), []byte("{"), 0o600))
 	refused(config, "is damaged")
 }
 
@@ -159,9 +160,9 @@ func TestWhatIsNotStoredIsNotSigned(t *testing.T) {
 	l := newLog("log.example")
 	s := open(t, Config{Logs: []string{l.vkey}})
 	obstacle := s.folder.heldPath("log.example")
-	must(0, os.MkdirAll(filepath.Join(obstacle, "full"), 0o700))
+	testenv.Must(0, os.MkdirAll(filepath.Join(obstacle, "full"), 0o700))
 	expect(t, s, l.step(0, 5), 503)
-	must(0, os.RemoveAll(obstacle))
+	testenv.Must(0, os.RemoveAll(obstacle))
 	expect(t, s, l.step(0, 7), 200)
 }
 
@@ -180,7 +181,7 @@ func (f *flaky) Beacon(ctx context.Context, round int64) (beacon.Beacon, error) 
 
 func TestAClockBehindDrandSignsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, dev := newLog("log.example"), must(devbeacon.New([32]byte{}, time.Now().Add(-time.Hour), 3*time.Second, nil))
+		l, dev := newLog("log.example"), testenv.Must(devbeacon.New([32]byte{}, time.Now().Add(-time.Hour), 3*time.Second, nil))
 		relay := &flaky{Beacons: dev}
 		var lag atomic.Int64
 		config := Config{
@@ -214,7 +215,7 @@ func TestAClockBehindDrandSignsNothing(t *testing.T) {
 
 func FuzzRequest(f *testing.F) {
 	l := newLog("log.example")
-	s := must(Open(f.Context(), Config{Dir: f.TempDir(), Logs: []string{l.vkey}}))
+	s := testenv.Must(Open(f.Context(), Config{Dir: f.TempDir(), Logs: []string{l.vkey}}))
 	defer s.Close()
 	post(s, l.step(0, 5).format())
 	f.Add(l.forkAt(2).step(5, 9).format())

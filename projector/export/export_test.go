@@ -24,16 +24,9 @@ import (
 	"github.com/rollbook/rollbook/ledger/tiles"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // mixedLog has two servers, tags, a house, a failed game and open ones.
 func mixedLog(t testing.TB, entries int64) *logtest.Log {
-	l := must(logtest.New(t.TempDir(), logtest.Config{
+	l := testenv.Must(logtest.New(t.TempDir(), logtest.Config{
 		Witnessed: true,
 		Seal: func(k int, c *events.Command) string {
 			if k%4 == 0 {
@@ -57,7 +50,7 @@ func written(t *testing.T, l *logtest.Log, o Options) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	o.Trust = l.Trust
-	if _, err := Write(t.Context(), &file, must(tiles.Open(l.Dir)), o); err != nil {
+	if _, err := Write(t.Context(), &file, testenv.Must(tiles.Open(l.Dir)), o); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()
@@ -66,7 +59,7 @@ func written(t *testing.T, l *logtest.Log, o Options) []byte {
 func TestDuckDBReadsEveryFormatAndGetsTheLogsCounts(t *testing.T) {
 	duckdb, dir, l := testenv.Need(t, "duckdb"), t.TempDir(), mixedLog(t, int64(testenv.Size(6000, 3*rowGroup)))
 	var rolls, pips, paid, newest int64
-	report := must(audit.New(must(tiles.Open(l.Dir)), audit.Options{Trust: l.Trust, Entry: func(e *events.Entry, g *verify.Game) error {
+	report := testenv.Must(audit.New(testenv.Must(tiles.Open(l.Dir)), audit.Options{Trust: l.Trust, Entry: func(e *events.Entry, g *verify.Game) error {
 		if newest = e.T; e.Kind == events.KindRoll {
 			rolls, pips = rolls+1, pips+int64(10*e.Dice[0]+e.Dice[1])
 			if e.Seat == events.Some[events.Seat](0) && g.Seal.House.Set {
@@ -122,7 +115,7 @@ func TestEntriesKeepTheirSpelling(t *testing.T) {
 		if err := json.Unmarshal(line, &row); err != nil {
 			t.Fatal(err)
 		}
-		e := must(events.Parse(row.Entry))
+		e := testenv.Must(events.Parse(row.Entry))
 		if fault := e.Follows(before); fault != nil || row.Time.UnixMilli() != e.T {
 			t.Fatalf("%s: %v", line, fault)
 		}
@@ -134,13 +127,13 @@ func TestEntriesKeepTheirSpelling(t *testing.T) {
 }
 
 func records(t *testing.T, l *logtest.Log, table Table, f Filter) (header []string, rows [][]string) {
-	all := must(csv.NewReader(bytes.NewReader(written(t, l, Options{Format: CSV, Table: table, Filter: f}))).ReadAll())
+	all := testenv.Must(csv.NewReader(bytes.NewReader(written(t, l, Options{Format: CSV, Table: table, Filter: f}))).ReadAll())
 	return all[0], all[1:]
 }
 
 func TestCSVHasTheManualsColumnsAndNoFormula(t *testing.T) {
 	l := mixedLog(t, 3000)
-	manual := string(must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "analysts.md"))))
+	manual := string(testenv.Must(os.ReadFile(filepath.Join(testenv.Root(t), "docs", "analysts.md"))))
 	for table := range layouts {
 		header, rows := records(t, l, table, Filter{})
 		if !strings.Contains(manual, " | `"+strings.Join(header[:len(header)-2], "`, `")+"`, ") {
@@ -159,7 +152,7 @@ func TestFiltersChooseWholeGames(t *testing.T) {
 	_, games := records(t, l, Games, Filter{})
 	_, entries := records(t, l, Entries, Filter{})
 	middle := games[len(games)/2]
-	at := must(time.Parse(time.RFC3339, middle[1]))
+	at := testenv.Must(time.Parse(time.RFC3339, middle[1]))
 	for f, takes := range map[Filter]func(game []string) bool{
 		{Server: "hall"}:    func(g []string) bool { return g[2] == "hall" },
 		{Match: "m3"}:       func(g []string) bool { return g[3] == "m3" },
@@ -178,7 +171,7 @@ func TestFiltersChooseWholeGames(t *testing.T) {
 
 func TestAGameHasTheGradeThatALaterWitnessGivesIt(t *testing.T) {
 	l := logtest.Build(t, logtest.Config{Games: 1})
-	l.Trust.Policy = must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
+	l.Trust.Policy = testenv.Must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness w %s\nquorum w\n", l.Genesis.Genesis.Key, l.Witness.Key())))
 	early := l.Checkpoint.With(l.Witness.Cosign(l.Checkpoint, logtest.Start/1000))
 	if err := l.Append(&events.Entry{Kind: events.KindWitness, Checkpoint: early.Note}); err != nil {
 		t.Fatal(err)
@@ -195,7 +188,7 @@ var errFull = errors.New("no space left")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestAFailedWriteIsAnError(t *testing.T) {
-	source := must(tiles.Open(mixedLog(t, 50).Dir))
+	source := testenv.Must(tiles.Open(mixedLog(t, 50).Dir))
 	for _, format := range []Format{NDJSON, CSV, Parquet, Mat} {
 		if _, err := Write(t.Context(), fullDisk{}, source, Options{Format: format, Filter: Filter{Match: "m1"}}); !errors.Is(err, errFull) {
 			t.Errorf("%s: %v", format, err)
@@ -209,7 +202,7 @@ func BenchmarkWrite(b *testing.B) {
 		for _, format := range []Format{NDJSON, CSV, Parquet} {
 			b.Run(string(table)+"."+string(format), func(b *testing.B) {
 				for b.Loop() {
-					must(Write(b.Context(), io.Discard, must(tiles.Open(l.Dir)), Options{Format: format, Table: table}))
+					testenv.Must(Write(b.Context(), io.Discard, testenv.Must(tiles.Open(l.Dir)), Options{Format: format, Table: table}))
 				}
 				b.ReportMetric(float64(l.Checkpoint.Size)*float64(b.N)/b.Elapsed().Seconds(), "entries/s")
 			})

@@ -25,7 +25,7 @@ func TestATranscriptIsOneMatchInTheOrderOfItsNumbers(t *testing.T) {
 		c.Match, c.Number, c.Players = "m", int64(6-k/2), &[2]string{"ann", "bob"}
 		return []string{"club", "hall"}[k%2]
 	}})
-	source := must(tiles.Open(l.Dir))
+	source := testenv.Must(tiles.Open(l.Dir))
 	for f, want := range map[Filter]string{{}: "--server club --match m", {Match: "m"}: "several", {Match: "n"}: "no such match"} {
 		if _, err := Write(t.Context(), io.Discard, source, Options{Format: Mat, Filter: f}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: %v", f, err)
@@ -33,10 +33,10 @@ func TestATranscriptIsOneMatchInTheOrderOfItsNumbers(t *testing.T) {
 	}
 
 	text := written(t, l, Options{Format: Mat, Filter: Filter{Server: "hall"}})
-	games := must(mat.Read(bytes.NewReader(text)))
+	games := testenv.Must(mat.Read(bytes.NewReader(text)))
 	var entries [6][]*events.Entry
 	var score [2]int
-	must(audit.New(source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
+	testenv.Must(audit.New(source, audit.Options{Entry: func(e *events.Entry, g *verify.Game) error {
 		if g != nil && g.Seal.Server == "hall" {
 			entries[g.Seal.Number-1] = append(entries[g.Seal.Number-1], new(*e))
 			score[e.Winner.V] += e.Points
@@ -58,7 +58,7 @@ func TestATranscriptIsOneMatchInTheOrderOfItsNumbers(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(gnubg.Dir, "m.mat"), text, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	out := string(must(gnubg.CombinedOutput()))
+	out := string(testenv.Must(gnubg.CombinedOutput()))
 	if want := fmt.Sprintf("ann %d, bob %d", score[0], score[1]); !strings.Contains(out, want) || strings.Contains(strings.ToLower(out), "warning") {
 		t.Errorf("expected %s and no warning:\n%s", want, out)
 	}

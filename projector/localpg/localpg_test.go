@@ -41,18 +41,11 @@ func TestMain(m *testing.M) {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func start(t *testing.T, dir string) *Server {
 	t.Helper()
 	s, err := Start(t.Context(), Config{Dir: dir, Disposable: true})
-	check(t, err)
-	t.Cleanup(func() { check(t, s.Close()) })
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, s.Close()) })
 	return s
 }
 
@@ -77,7 +70,7 @@ func expect(t *testing.T, url, sql, want string) {
 func idle(t *testing.T, dir string) bool {
 	t.Helper()
 	f, err := os.Open(filepath.Join(dir, "lock"))
-	check(t, err)
+	testenv.Check(t, err)
 	defer f.Close()
 	return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
 }
@@ -85,10 +78,10 @@ func idle(t *testing.T, dir string) bool {
 func postmaster(t *testing.T, dir string) (pid int, rest string) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
-	check(t, err)
+	testenv.Check(t, err)
 	first, rest, _ := strings.Cut(string(text), "\n")
 	pid, err = strconv.Atoi(first)
-	check(t, err)
+	testenv.Check(t, err)
 	return pid, rest
 }
 
@@ -99,7 +92,7 @@ func TestServerUnderALongClosedPath(t *testing.T) {
 		t.Skip("only Linux lets the user postgres past a closed folder")
 	}
 	closed := filepath.Join(t.TempDir(), "closed")
-	check(t, os.Mkdir(closed, 0o700))
+	testenv.Check(t, os.Mkdir(closed, 0o700))
 	dir := filepath.Join(closed, strings.Repeat("long, & 'odd' ", 10), "postgres")
 	s := start(t, dir)
 
@@ -114,39 +107,39 @@ func TestServerUnderALongClosedPath(t *testing.T) {
 	}
 
 	pid, rest := postmaster(t, dir)
-	check(t, syscall.Kill(pid, syscall.SIGKILL))
+	testenv.Check(t, syscall.Kill(pid, syscall.SIGKILL))
 	testenv.Eventually(t, "a new server answers", func() bool {
 		_, err := ask(t.Context(), s.URL(), "SELECT text FROM kept")
 		now, _ := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
 		return err == nil && !strings.HasPrefix(string(now), strconv.Itoa(pid)+"\n")
 	})
-	check(t, s.Close())
+	testenv.Check(t, s.Close())
 	testenv.Eventually(t, "no process is left", func() bool { return idle(t, dir) })
 
 	// As after a container's restart: the folder was moved, and a live process
 	// of the server's own user has the pid that the stale file names.
 	moved := filepath.Join(t.TempDir(), "a b")
-	check(t, os.Rename(dir, moved))
+	testenv.Check(t, os.Rename(dir, moved))
 	other := s.cluster.command(t.Context(), "sleep", "1000")
-	check(t, other.Start())
+	testenv.Check(t, other.Start())
 	t.Cleanup(func() { _ = other.Wait() })
-	check(t, os.WriteFile(filepath.Join(moved, "data", "postmaster.pid"), fmt.Appendf(nil, "%d\n%s", other.Process.Pid, rest), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(moved, "data", "postmaster.pid"), fmt.Appendf(nil, "%d\n%s", other.Process.Pid, rest), 0o600))
 	if os.Geteuid() == 0 {
-		check(t, handOver(filepath.Join(moved, "data"), &syscall.Credential{})) // as cp -r leaves it
+		testenv.Check(t, handOver(filepath.Join(moved, "data"), &syscall.Credential{})) // as cp -r leaves it
 	}
 	s = start(t, moved)
 	out, err := exec.CommandContext(t.Context(), testenv.Need(t, "psql"), "-XAtc", "SELECT text FROM kept", s.URL()).CombinedOutput()
 	if err != nil || string(out) != "row\n" {
 		t.Errorf("psql: %q, %v", out, err)
 	}
-	check(t, s.Close())
+	testenv.Check(t, s.Close())
 
 	t.Setenv("PGOPTIONS", "-c no_such_setting=1")
 	if _, err = Start(t.Context(), Config{Dir: moved}); err == nil || !strings.Contains(err.Error(), "no_such_setting") {
 		t.Errorf("a server that refuses every connection: %v", err)
 	}
 
-	check(t, os.WriteFile(filepath.Join(moved, "data", "PG_VERSION"), []byte("9.6\n"), 0o600))
+	testenv.Check(t, os.WriteFile(filepath.Join(moved, "data", "PG_VERSION"), []byte("9.6\n"), 0o600))
 	_, err = Start(t.Context(), Config{Dir: moved})
 	if _, ok := errors.AsType[*UnavailableError](err); !ok || !strings.Contains(err.Error(), "made by Postgres 9.6") {
 		t.Errorf("a folder of another version: %v", err)
@@ -156,28 +149,28 @@ func TestServerUnderALongClosedPath(t *testing.T) {
 func TestServerOfAnOrdinaryUserEndsWithItsParent(t *testing.T) {
 	testenv.Need(t, "initdb")
 	home, err := os.MkdirTemp("", "localpg-") //nolint:usetesting // another user must reach it
-	check(t, err)
-	t.Cleanup(func() { check(t, os.RemoveAll(home)) })
-	check(t, os.Chmod(home, 0o755))
+	testenv.Check(t, err)
+	t.Cleanup(func() { testenv.Check(t, os.RemoveAll(home)) })
+	testenv.Check(t, os.Chmod(home, 0o755))
 	self, err := os.ReadFile(os.Args[0])
-	check(t, err)
+	testenv.Check(t, err)
 	program, dir := filepath.Join(home, "parent"), filepath.Join(home, "postgres")
-	check(t, os.WriteFile(program, self, 0o755))
+	testenv.Check(t, os.WriteFile(program, self, 0o755))
 
 	parent := exec.CommandContext(t.Context(), program)
 	parent.Env = append(os.Environ(), parentVariable+"="+dir)
 	parent.Dir = home
 	if os.Geteuid() == 0 {
-		check(t, os.Chown(home, int(nobody.Uid), int(nobody.Gid)))
+		testenv.Check(t, os.Chown(home, int(nobody.Uid), int(nobody.Gid)))
 		parent.SysProcAttr = &syscall.SysProcAttr{Credential: nobody}
 	}
 	_, err = parent.StdinPipe()
-	check(t, err)
+	testenv.Check(t, err)
 	out, err := parent.StdoutPipe()
-	check(t, err)
-	check(t, parent.Start())
+	testenv.Check(t, err)
+	testenv.Check(t, parent.Start())
 	url, err := bufio.NewReader(out).ReadString('\n')
-	check(t, err)
+	testenv.Check(t, err)
 	url = strings.TrimSpace(url)
 	expect(t, url, "SELECT current_user::text", role)
 
@@ -191,7 +184,7 @@ func TestServerOfAnOrdinaryUserEndsWithItsParent(t *testing.T) {
 	if idle(t, dir) {
 		t.Fatal("a running server does not hold the lock")
 	}
-	check(t, parent.Process.Kill())
+	testenv.Check(t, parent.Process.Kill())
 	_ = parent.Wait() // it was killed
 	testenv.Eventually(t, "no process is left", func() bool { return idle(t, dir) })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/backgammon"
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 // A match plays random games, and has only the fields of their entries that a transcript shows.
@@ -96,7 +97,7 @@ func (t *table) play() (events.End, events.Seat, int) {
 		if plays := t.board.Plays(seat, d); len(plays) > 0 {
 			p = plays[t.random.IntN(len(plays))]
 		}
-		must(0, t.board.Play(seat, d, p))
+		testenv.Must(0, t.board.Play(seat, d, p))
 		t.log(events.Entry{Kind: events.KindMove, Seat: events.Some(seat), Play: p})
 		if t.board.Won(seat) {
 			if t.seal.Has(events.OptionJacoby) && !t.cube.Owner().Set {

@@ -19,14 +19,7 @@ import (
 	"github.com/rollbook/rollbook/projector/mat"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func read(text string) []*mat.Game { return must(mat.Read(strings.NewReader(text))) }
+func read(text string) []*mat.Game { return testenv.Must(mat.Read(strings.NewReader(text))) }
 
 // figures are what both we and GNU Backgammon say of a transcript.
 type figures struct {
@@ -52,9 +45,9 @@ func figuresOf(games []*mat.Game) figures {
 
 func TestRealTranscripts(t *testing.T) {
 	dir := testenv.Shared(t, "matches")
-	table := csv.NewReader(bytes.NewReader(must(os.ReadFile(filepath.Join(dir, "expected.tsv")))))
+	table := csv.NewReader(bytes.NewReader(testenv.Must(os.ReadFile(filepath.Join(dir, "expected.tsv")))))
 	table.Comma, table.LazyQuotes = '\t', true
-	rows := must(table.ReadAll())[1:]
+	rows := testenv.Must(table.ReadAll())[1:]
 	if len(rows) != 40 {
 		t.Fatalf("%d transcripts", len(rows))
 	}
@@ -62,7 +55,7 @@ func TestRealTranscripts(t *testing.T) {
 	lost := map[string]int{}
 	for _, row := range rows {
 		name, note := row[0], row[7]
-		text := string(must(os.ReadFile(filepath.Join(dir, name))))
+		text := string(testenv.Must(os.ReadFile(filepath.Join(dir, name))))
 		games := read(text)
 		for _, g := range games {
 			for range g.Turns(func(int, error) { lost[name]++ }) {
@@ -77,10 +70,10 @@ func TestRealTranscripts(t *testing.T) {
 			}
 			continue
 		}
-		column := func(i int) int { return must(strconv.Atoi(row[i])) }
+		column := func(i int) int { return testenv.Must(strconv.Atoi(row[i])) }
 		want := figures{column(2), column(3), column(4), [2]int64{int64(column(5)), int64(column(6))}}
 		if m := rollsDiffer.FindStringSubmatch(note); m != nil {
-			want.rolls += must(strconv.Atoi(m[1])) - must(strconv.Atoi(m[2]))
+			want.rolls += testenv.Must(strconv.Atoi(m[1])) - testenv.Must(strconv.Atoi(m[2]))
 		}
 		if strings.Contains(note, "POINTS DIFFER") || strings.Contains(note, "unfinished in gnubg") {
 			want.score = got.score
@@ -136,7 +129,7 @@ func TestReadTakesFilesAsTheyAreSaved(t *testing.T) {
 		"CRLF":             strings.ReplaceAll(sample, "\n", "\r\n"),
 		"CR":               strings.ReplaceAll(sample, "\n", "\r"),
 		"byte order mark":  "\ufeff" + sample,
-		"UTF-16":           must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)),
+		"UTF-16":           testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)),
 		"tabs":             strings.ReplaceAll(sample, "        ", "\t"),
 		"no-break spaces":  strings.ReplaceAll(sample, "  ", "\u00a0 "),
 		"collapsed spaces": regexp.MustCompile(` +`).ReplaceAllString(sample, " "),
@@ -165,7 +158,7 @@ func TestReadRefusesWhatIsNoTranscript(t *testing.T) {
 		t.Errorf("JSON: %v", err)
 	}
 	for want, text := range map[string]string{
-		"UTF-16 with no byte order mark": must(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(sample)),
+		"UTF-16 with no byte order mark": testenv.Must(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(sample)),
 		"at most 32 MiB":                 sample + strings.Repeat(" ", mat.MaxSize),
 	} {
 		if _, err := mat.Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {

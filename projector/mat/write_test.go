@@ -20,7 +20,7 @@ import (
 
 func (m *match) transcript() string {
 	var text strings.Builder
-	must(0, mat.Write(&text, m.games))
+	testenv.Must(0, mat.Write(&text, m.games))
 	return text.String()
 }
 
@@ -69,14 +69,14 @@ func TestGNUBackgammonImportsWhatIsWritten(t *testing.T) {
 	script := bytes.NewBufferString("set confirm new off\nset display off\nset automatic game off\n")
 	for i, m := range matches {
 		name := fmt.Sprintf("%d.mat", i)
-		must(0, os.WriteFile(filepath.Join(dir, name), []byte(m.transcript()), 0o600))
+		testenv.Must(0, os.WriteFile(filepath.Join(dir, name), []byte(m.transcript()), 0o600))
 		// GNU Backgammon takes the Jacoby rule from its settings, not from the file.
 		fmt.Fprintf(script, "set jacoby %s\n", map[bool]string{true: "on", false: "off"}[m.seal.Has(events.OptionJacoby)])
 		fmt.Fprintf(script, "import mat %s\nshow score\nshow cheat\n", name) // the last only marks the end
 	}
 	run := exec.CommandContext(t.Context(), gnubg, "--tty", "--quiet", "--no-rc")
 	run.Dir, run.Env, run.Stdin = dir, append(os.Environ(), "HOME="+dir, "LC_ALL=C"), script
-	said := regexp.MustCompile(`Manipulation with dice.*`).Split(string(must(run.CombinedOutput())), -1)
+	said := regexp.MustCompile(`Manipulation with dice.*`).Split(string(testenv.Must(run.CombinedOutput())), -1)
 	if len(said) != len(matches)+1 {
 		t.Fatalf("%d answers for %d matches:\n%s", len(said)-1, len(matches), said)
 	}

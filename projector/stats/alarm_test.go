@@ -120,7 +120,7 @@ func TestPlantedBiasesAreNamed(t *testing.T) {
 func transcriptReport(q stats.Query, texts ...[]byte) *stats.Report {
 	c := stats.NewCollector(q)
 	for _, text := range texts {
-		must(0, c.AddTranscript("file", must(mat.Read(bytes.NewReader(text)))))
+		testenv.Must(0, c.AddTranscript("file", testenv.Must(mat.Read(bytes.NewReader(text)))))
 	}
 	return c.Report()
 }
@@ -150,8 +150,8 @@ func TestTheDoublesOfARealSiteAreNamed(t *testing.T) {
 
 func TestRealTranscriptsRaiseNoAlarm(t *testing.T) {
 	var all [][]byte
-	for _, path := range must(filepath.Glob(filepath.Join(testenv.Shared(t, "matches"), "*.mat"))) {
-		all = append(all, must(os.ReadFile(path)))
+	for _, path := range testenv.Must(filepath.Glob(filepath.Join(testenv.Shared(t, "matches"), "*.mat"))) {
+		all = append(all, testenv.Must(os.ReadFile(path)))
 		if r := transcriptReport(stats.Query{By: stats.ByPlayer}, all[len(all)-1]); r.State != stats.StateTooSmall {
 			t.Errorf("%s: %s", path, r.Explain())
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rollbook/rollbook/events"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/audit"
 	"github.com/rollbook/rollbook/ledger/logtest"
 	"github.com/rollbook/rollbook/ledger/tiles"
@@ -37,7 +38,7 @@ func TestSumsGiveTheReportOfTheirGames(t *testing.T) {
 		}
 		for players, sum := range sums {
 			var stored stats.Tally
-			must(0, stored.UnmarshalBinary(must(sum.MarshalBinary())))
+			testenv.Must(0, stored.UnmarshalBinary(testenv.Must(sum.MarshalBinary())))
 			summed.Add(labels[players], &stored)
 		}
 		if !reflect.DeepEqual(single.Report(), summed.Report()) {
@@ -53,13 +54,13 @@ func TestSubtractLeavesNoTrace(t *testing.T) {
 	sum.Subtract(b)
 	sum.Merge(a)
 	sum.Merge(b)
-	if !bytes.Equal(must(sum.MarshalBinary()), must(a.MarshalBinary())) {
+	if !bytes.Equal(testenv.Must(sum.MarshalBinary()), testenv.Must(a.MarshalBinary())) {
 		t.Fail()
 	}
 }
 
 func TestADamagedTallyIsRefused(t *testing.T) {
-	whole := must(newSite(3).play(0).observer.Tally().MarshalBinary())
+	whole := testenv.Must(newSite(3).play(0).observer.Tally().MarshalBinary())
 	damaged := [][]byte{append(slices.Clone(whole), 0), append([]byte{2}, whole[1:]...), {1, 0xff, 0xff, 0xff, 0xff, 0x7f}}
 	for size := range whole {
 		damaged = append(damaged, whole[:size])
@@ -91,7 +92,7 @@ func TestCohortsOfALog(t *testing.T) {
 	})
 	report := func(q stats.Query) *stats.Report {
 		c := stats.NewCollector(q)
-		must(0, c.AddLog(t.Context(), must(tiles.Open(log.Dir)), audit.Options{}))
+		testenv.Must(0, c.AddLog(t.Context(), testenv.Must(tiles.Open(log.Dir)), audit.Options{}))
 		return c.Report()
 	}
 	games := func(r *stats.Report) map[string]int64 {
@@ -119,27 +120,27 @@ func TestCohortsOfALog(t *testing.T) {
 	}
 
 	cut := time.UnixMilli(newest.T + 1)
-	must(0, log.Grow(60))
-	must(0, log.Lapse())
+	testenv.Must(0, log.Grow(60))
+	testenv.Must(0, log.Lapse())
 	lapsed := int64(len(log.Games) - 12)
 	if c := report(stats.Query{}).Overall; lapsed == 0 || c.Lapsed != lapsed || c.Open != lapsed || c.Overdue != 0 {
 		t.Errorf("%d games have lapsed: %+v", lapsed, c)
 	}
-	must(0, log.Grow(4))
+	testenv.Must(0, log.Grow(4))
 	if before, since := report(stats.Query{Until: cut}), report(stats.Query{Since: cut}); since.Games < 4 || before.Games < 12 || before.Games+since.Games != int64(len(log.Games)) {
 		t.Errorf("%d games before and %d since", before.Games, since.Games)
 	}
 }
 
 func TestAGameIsOverdueByTheLogsOwnTime(t *testing.T) {
-	log := must(logtest.New(t.TempDir(), logtest.Config{AtOnce: 2, Schemes: []events.Scheme{events.SchemeLive}, Cheat: func(e *events.Entry) {
+	log := testenv.Must(logtest.New(t.TempDir(), logtest.Config{AtOnce: 2, Schemes: []events.Scheme{events.SchemeLive}, Cheat: func(e *events.Entry) {
 		if e.I == 2 {
 			e.T += 2 * time.Hour.Milliseconds()
 		}
 	}}))
-	must(0, log.Grow(2))
+	testenv.Must(0, log.Grow(2))
 	c := stats.NewCollector(stats.Query{})
-	must(0, c.AddLog(t.Context(), must(tiles.Open(log.Dir)), audit.Options{}))
+	testenv.Must(0, c.AddLog(t.Context(), testenv.Must(tiles.Open(log.Dir)), audit.Options{}))
 	if got := c.Report().Overall; got.Open != 2 || got.Overdue != 1 {
 		t.Errorf("%d open, %d overdue", got.Open, got.Overdue)
 	}

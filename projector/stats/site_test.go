@@ -12,13 +12,6 @@ import (
 	"github.com/rollbook/rollbook/projector/stats"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // A site plays seeded games on the real state machine, with real draws. It
 // neither spells nor hashes their entries, which keeps a million rolls cheap.
 //

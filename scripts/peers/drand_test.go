@@ -87,7 +87,7 @@ func TestRelayClientReadsTheDrandDaemon(t *testing.T) {
 		chain, err = relay.FetchChain(t.Context(), urls[0], hash)
 		return err == nil
 	})
-	client := must(relay.New(chain, urls))
+	client := testenv.Must(relay.New(chain, urls))
 	await := func(round int64) (b beacon.Beacon) {
 		t.Helper()
 		testenv.Eventually(t, "a round comes", func() bool {
@@ -107,9 +107,9 @@ func TestRelayClientReadsTheDrandDaemon(t *testing.T) {
 	}
 
 	nodes[0].kill(t)
-	client = must(relay.New(chain, urls)) // it asks the dead node first
+	client = testenv.Must(relay.New(chain, urls)) // it asks the dead node first
 	beacons = append(beacons, await(chain.RoundAt(time.Now().UnixMilli())+2))
-	for i, ok := range must(beacon.NewVerifier(&chain)).VerifyAll(beacons) {
+	for i, ok := range testenv.Must(beacon.NewVerifier(&chain)).VerifyAll(beacons) {
 		if !ok {
 			t.Errorf("round %d fails in a batch", beacons[i].Round)
 		}

@@ -22,8 +22,8 @@ import (
 func serveKey(t *testing.T) (socket string, key ed25519.PrivateKey) {
 	_, key, _ = ed25519.GenerateKey(nil)
 	keyring, socket := agent.NewKeyring(), socketPath(t)
-	must(0, keyring.Add(agent.AddedKey{PrivateKey: key}))
-	listener := must(net.Listen("unix", socket))
+	testenv.Must(0, keyring.Add(agent.AddedKey{PrivateKey: key}))
+	listener := testenv.Must(net.Listen("unix", socket))
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		if conn, err := listener.Accept(); err == nil {
@@ -44,13 +44,13 @@ func startLitewitness(t *testing.T, log events.Genesis) *trust.Policy {
 
 	socket, key := serveKey(t)
 	build(t, "filippo.io/torchwood/cmd/litewitness").start(t, "-name", name, "-db", db, "-listen", address,
-		"-ssh-agent", socket, "-key", ssh.FingerprintSHA256(must(ssh.NewPublicKey(key.Public()))))
+		"-ssh-agent", socket, "-key", ssh.FingerprintSHA256(testenv.Must(ssh.NewPublicKey(key.Public()))))
 	testenv.Eventually(t, "litewitness listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	vkey := must(torchwood.NewCosignatureSigner(name, key)).Verifier()
-	return must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness lite %v http://%s\nquorum lite\n", log.Key, vkey, address)))
+	vkey := testenv.Must(torchwood.NewCosignatureSigner(name, key)).Verifier()
+	return testenv.Must(trust.ParsePolicy(fmt.Appendf(nil, "log %s\nwitness lite %v http://%s\nquorum lite\n", log.Key, vkey, address)))
 }
 
 func TestLitewitnessCosignsOurLedger(t *testing.T) {

@@ -87,7 +87,7 @@ func TestBackdatingIsNeverProven(t *testing.T) {
 	site := newSite(t, s.URL, s.Token("site"))
 	played := site.playSealed(t, "backdated", 20, 10)
 
-	accomplice := must(trust.ParsePolicy([]byte(strings.Replace(s.Trust.Policy.String(), "quorum two", "quorum w0", 1))))
+	accomplice := testenv.Must(trust.ParsePolicy([]byte(strings.Replace(s.Trust.Policy.String(), "quorum two", "quorum w0", 1))))
 	if counts := site.judge(t, played, accomplice); counts[proven] == 0 {
 		t.Errorf("the cheat does not even work on those who trust the accomplice: %v", counts)
 	}
@@ -107,8 +107,8 @@ func TestASecondLogIsStoppedByTheWitnesses(t *testing.T) {
 	first := stacktest.Start(t, stacktest.Options{Configure: func(s *stacktest.Stack, o *stack.Options) {
 		twin = *o
 		twin.Data = filepath.Join(t.TempDir(), "twin")
-		must(0, os.CopyFS(twin.Data, os.DirFS(s.Dir.Path()))) // all that init made, since the keys alone begin no log
-		must(0, os.Chmod(filepath.Join(twin.Data, "keys.json"), 0o600))
+		testenv.Must(0, os.CopyFS(twin.Data, os.DirFS(s.Dir.Path()))) // all that init made, since the keys alone begin no log
+		testenv.Must(0, os.Chmod(filepath.Join(twin.Data, "keys.json"), 0o600))
 		o.Policy, volunteers = twoOfThree(t, s, [3]func() time.Time{})
 	}})
 	policy, shown := first.Trust.Policy, newSite(t, first.URL, first.Token("site"))
@@ -117,13 +117,13 @@ func TestASecondLogIsStoppedByTheWitnesses(t *testing.T) {
 			t.Fatalf("the first log's game is %v", o)
 		}
 	}
-	must(0, first.Close())
+	testenv.Must(0, first.Close())
 
 	// With its witnesses, the twin would refuse to start. So it runs without, and
 	// the operator takes its checkpoints to them by hand.
-	second := must(stack.Start(t.Context(), twin))
+	second := testenv.Must(stack.Start(t.Context(), twin))
 	defer second.Close()
-	hidden := newSite(t, second.URL, must(second.AddToken(t.Context(), "site", "")))
+	hidden := newSite(t, second.URL, testenv.Must(second.AddToken(t.Context(), "site", "")))
 	for o := range hidden.judge(t, hidden.playSealed(t, "second", 20, 20), policy) {
 		if o.Verdict != verify.Unproven {
 			t.Errorf("the second log has a game that is %v", o)
@@ -136,7 +136,7 @@ func TestASecondLogIsStoppedByTheWitnesses(t *testing.T) {
 			if cosigned, _ := group.Cosign(t.Context(), c, archive.Hashes(t.Context(), c.Tree())); len(cosigned.Note) != len(c.Note) {
 				t.Fatalf("the second log was cosigned:\n%s", cosigned.Note)
 			}
-			return len(must(filepath.Glob(filepath.Join(v.dir, "evidence", "*.json")))) > 0
+			return len(testenv.Must(filepath.Glob(filepath.Join(v.dir, "evidence", "*.json")))) > 0
 		})
 	}
 }

@@ -9,14 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/rollbook/rollbook/internal/testenv"
+)
 
 // A program is the path of an executable.
 type program string
@@ -73,14 +68,14 @@ func (p program) start(t *testing.T, args ...string) *exec.Cmd {
 
 // freeAddress finds a port on loopback, for a peer that cannot say which it chose.
 func freeAddress() string {
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	return listener.Addr().String()
 }
 
 // socketPath is short, since the path of a Unix socket has about 100 bytes at most.
 func socketPath(t *testing.T) string {
-	dir := must(os.MkdirTemp("", "peer")) //nolint:usetesting // a test's own folder can be too long
+	dir := testenv.Must(os.MkdirTemp("", "peer")) //nolint:usetesting // a test's own folder can be too long
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return filepath.Join(dir, "socket")
 }

@@ -38,17 +38,17 @@ func tesseraFsck(ctx context.Context, prefix string, log events.Genesis) error {
 		}
 		return hashes, err
 	}
-	fetcher := must(client.NewHTTPFetcher(must(url.Parse(prefix)), nil))
-	return fsck.New(log.Origin, must(note.NewVerifier(log.Key)), fetcher, leafHashes, fsck.Opts{N: 8}).Check(ctx)
+	fetcher := testenv.Must(client.NewHTTPFetcher(testenv.Must(url.Parse(prefix)), nil))
+	return fsck.New(log.Origin, testenv.Must(note.NewVerifier(log.Key)), fetcher, leafHashes, fsck.Opts{N: 8}).Check(ctx)
 }
 
 func torchwoodClient(ctx context.Context, prefix string, log events.Genesis) error {
-	fetcher := must(torchwood.NewTileFetcher(prefix))
+	fetcher := testenv.Must(torchwood.NewTileFetcher(prefix))
 	signed, err := fetcher.ReadEndpoint(ctx, "checkpoint")
 	if err != nil {
 		return err
 	}
-	n, err := note.Open(signed, note.VerifierList(must(note.NewVerifier(log.Key))))
+	n, err := note.Open(signed, note.VerifierList(testenv.Must(note.NewVerifier(log.Key))))
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func torchwoodClient(ctx context.Context, prefix string, log events.Genesis) err
 		return err
 	}
 	// A pass may stop before the last, partial bundle, and the next one reads that.
-	reader, next := must(torchwood.NewClient(fetcher)), int64(0)
+	reader, next := testenv.Must(torchwood.NewClient(fetcher)), int64(0)
 	for range 2 {
 		for index := range reader.Entries(ctx, c.Tree, next) {
 			next = index + 1
@@ -73,7 +73,7 @@ func TestPeersAcceptTheDemosLog(t *testing.T) {
 	t.Parallel()
 	rollbook, dir := build(t, "./cmd/rollbook", "-C", testenv.Root(t)), filepath.Join(t.TempDir(), "demo")
 	run(t, exec.CommandContext(t.Context(), string(rollbook), "demo", "--data", dir, "--listen", "127.0.0.1:0", "--games", "6", "--exit"))
-	log := must(datadir.Open(dir)).Genesis
+	log := testenv.Must(datadir.Open(dir)).Genesis
 	files := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(dir, "log"))))
 	defer files.Close()
 
@@ -86,8 +86,8 @@ func TestPeersAcceptTheDemosLog(t *testing.T) {
 	}
 	expect(true)
 	bundle := filepath.Join(dir, "log", "tile", "entries", "000")
-	text := must(os.ReadFile(bundle))
+	text := testenv.Must(os.ReadFile(bundle))
 	text[20] ^= 1
-	must(0, os.WriteFile(bundle, text, 0o600))
+	testenv.Must(0, os.WriteFile(bundle, text, 0o600))
 	expect(false)
 }

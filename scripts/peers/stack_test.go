@@ -14,6 +14,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/trust"
 	"github.com/rollbook/rollbook/events/verify"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/witness"
 )
 
@@ -32,15 +33,15 @@ func twoOfThree(t *testing.T, s *stacktest.Stack, clocks [3]func() time.Time) (*
 	text := "log " + s.Dir.Genesis.Key + "\n"
 	for i, now := range clocks {
 		config := witness.Config{Dir: t.TempDir(), Name: fmt.Sprint("w", i), Logs: []string{s.Dir.Genesis.Key}, Now: now}
-		server := must(witness.Open(t.Context(), config))
+		server := testenv.Must(witness.Open(t.Context(), config))
 		web := httptest.NewServer(server.Handler())
 		t.Cleanup(func() {
 			web.Close()
-			must(0, server.Close())
+			testenv.Must(0, server.Close())
 		})
 		volunteers[i], text = volunteer{web, config.Dir}, text+server.PolicyLine(web.URL)+"\n"
 	}
-	return must(trust.ParsePolicy([]byte(text + "group two 2 w0 w1 w2\nquorum two\n"))), volunteers
+	return testenv.Must(trust.ParsePolicy([]byte(text + "group two 2 w0 w1 w2\nquorum two\n"))), volunteers
 }
 
 // A site plays on a ledger through its HTTP port.
@@ -50,9 +51,9 @@ type site struct {
 }
 
 func newSite(t *testing.T, url, token string) site {
-	c := must(client.Dial(t.Context(), client.Config{URLs: []string{url}, Token: token, Secret: client.NewSecret()}))
+	c := testenv.Must(client.Dial(t.Context(), client.Config{URLs: []string{url}, Token: token, Secret: client.NewSecret()}))
 	t.Cleanup(c.Close)
-	return site{must(sim.NewSite(c, nil)), c}
+	return site{testenv.Must(sim.NewSite(c, nil)), c}
 }
 
 // playSealed plays whole games of the scheme sealed, each of which has an anchor.
@@ -89,7 +90,7 @@ func (s site) judge(t *testing.T, games []*sim.Game, policy *trust.Policy) map[o
 	stranger := trust.Trust{Policy: policy, Chains: []events.Hash{s.client.Genesis().Genesis.Beacon.Hash}}
 	counts := map[outcome]int{}
 	for _, g := range games {
-		result := verify.Check(must(verify.ParseRecord(must(s.client.Record(t.Context(), g.ID)))), stranger)
+		result := verify.Check(testenv.Must(verify.ParseRecord(testenv.Must(s.client.Record(t.Context(), g.ID)))), stranger)
 		counts[outcome{result.Verdict, result.Grade}]++
 	}
 	return counts

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/rollbook/rollbook/events/trust"
+	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/witness"
 )
 
@@ -19,18 +20,18 @@ func TestOurWitnessCosignsATesseraLog(t *testing.T) {
 	t.Parallel()
 	ctx := t.Context()
 	skey, vkey, err := note.GenerateKey(rand.Reader, "tessera.example/log")
-	server := must(witness.Open(ctx, witness.Config{Dir: t.TempDir(), Logs: []string{must(vkey, err)}}))
+	server := testenv.Must(witness.Open(ctx, witness.Config{Dir: t.TempDir(), Logs: []string{testenv.Must(vkey, err)}}))
 	defer server.Close()
 	web := httptest.NewServer(server.Handler())
 	defer web.Close()
 
 	// Both sides read the line as the witness prints it.
 	text := fmt.Appendf(nil, "%s\nquorum %s\n", server.PolicyLine(web.URL), server.Name())
-	theirs, ours := must(tessera.NewWitnessGroupFromPolicy(text)), must(trust.ParsePolicy(text))
-	options := tessera.NewAppendOptions().WithCheckpointSigner(must(note.NewSigner(skey))).
+	theirs, ours := testenv.Must(tessera.NewWitnessGroupFromPolicy(text)), testenv.Must(trust.ParsePolicy(text))
+	options := tessera.NewAppendOptions().WithCheckpointSigner(testenv.Must(note.NewSigner(skey))).
 		WithWitnesses(theirs, &tessera.WitnessOptions{Timeout: time.Minute}).
 		WithCheckpointInterval(100*time.Millisecond).WithBatching(256, 10*time.Millisecond)
-	appender, shutdown, reader, err := tessera.NewAppender(ctx, must(posix.New(ctx, posix.Config{Path: t.TempDir()})), options)
+	appender, shutdown, reader, err := tessera.NewAppender(ctx, testenv.Must(posix.New(ctx, posix.Config{Path: t.TempDir()})), options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +43,7 @@ func TestOurWitnessCosignsATesseraLog(t *testing.T) {
 			size++
 		}
 		_, signed, err := awaiter.Await(ctx, last)
-		c := must(must(trust.NewLog(vkey)).Open(must(signed, err)))
+		c := testenv.Must(testenv.Must(trust.NewLog(vkey)).Open(testenv.Must(signed, err)))
 		if met, _ := ours.Quorum(c); !met || !theirs.Satisfied(signed) || c.Size != size {
 			t.Errorf("at size %d, our quorum is %v and Tessera's is %v:\n%s", size, met, theirs.Satisfied(signed), signed)
 		}

@@ -22,13 +22,13 @@ const streamFolder = "nats/jetstream/LEDGER/streams/ROLLBOOK"
 // A harm is done to the file or folder at a path.
 type harm func(t *testing.T, path string)
 
-func remove(t *testing.T, path string) { must(t, os.RemoveAll(path)) }
+func remove(t *testing.T, path string) { testenv.Check(t, os.RemoveAll(path)) }
 
 func rewrite(change func([]byte) []byte) harm {
 	return func(t *testing.T, path string) {
 		data, err := os.ReadFile(path)
-		must(t, err)
-		must(t, os.WriteFile(path, change(data), 0o600))
+		testenv.Check(t, err)
+		testenv.Check(t, os.WriteFile(path, change(data), 0o600))
 	}
 }
 
@@ -48,7 +48,7 @@ func flip(share float64) harm {
 
 func everyFile(do harm) harm {
 	return func(t *testing.T, folder string) {
-		must(t, filepath.WalkDir(folder, func(path string, d fs.DirEntry, err error) error {
+		testenv.Check(t, filepath.WalkDir(folder, func(path string, d fs.DirEntry, err error) error {
 			if err == nil && !d.IsDir() {
 				do(t, path)
 			}
@@ -59,8 +59,8 @@ func everyFile(do harm) harm {
 
 func copyFolder(t *testing.T, from string) string {
 	to := filepath.Join(t.TempDir(), "data")
-	must(t, os.CopyFS(to, os.DirFS(from)))
-	must(t, os.Chmod(filepath.Join(to, "keys.json"), 0o600))
+	testenv.Check(t, os.CopyFS(to, os.DirFS(from)))
+	testenv.Check(t, os.Chmod(filepath.Join(to, "keys.json"), 0o600))
 	return to
 }
 
@@ -199,7 +199,7 @@ func (c casualty) harmStream(t *testing.T, killed bool) {
 	inTurn(t, 1, killed, "files that NATS cannot load", func(t *testing.T) {
 		l := c.harmed(t, streamFolder+"/msgs", func(t *testing.T, path string) {
 			remove(t, path)
-			must(t, os.WriteFile(path, nil, 0o600))
+			testenv.Check(t, os.WriteFile(path, nil, 0o600))
 		})
 		c.recoverStream(l)
 		if aside, _ := filepath.Glob(l.path("nats.damaged-*")); len(aside) != 1 {
@@ -219,7 +219,7 @@ func (c casualty) harmDerived(t *testing.T, killed bool) {
 	stale := func(name string) harm {
 		return func(t *testing.T, path string) {
 			remove(t, path)
-			must(t, os.CopyFS(path, os.DirFS(filepath.Join(c.older, name))))
+			testenv.Check(t, os.CopyFS(path, os.DirFS(filepath.Join(c.older, name))))
 		}
 	}
 	for k, d := range []damage{

@@ -25,26 +25,26 @@ func smallDisk(t *testing.T) (folder string, mounted bool) {
 		t.Logf("no tmpfs can be mounted (%v), so fault points stand in for a full disk", err)
 		return folder, false
 	}
-	t.Cleanup(func() { must(t, syscall.Unmount(folder, syscall.MNT_DETACH)) })
+	t.Cleanup(func() { testenv.Check(t, syscall.Unmount(folder, syscall.MNT_DETACH)) })
 	return folder, true
 }
 
 // fillDisk leaves some bytes free, and returns the file that has the others.
 func fillDisk(t *testing.T, folder string, free int64) string {
 	filler, err := os.Create(filepath.Join(folder, "filler"))
-	must(t, err)
+	testenv.Check(t, err)
 	defer filler.Close()
 	// The ledger writes meanwhile, so it takes half of what is left at a time.
 	for size := int64(0); ; {
 		var disk syscall.Statfs_t
-		must(t, syscall.Statfs(folder, &disk))
+		testenv.Check(t, syscall.Statfs(folder, &disk))
 		more := int64(disk.Bavail)*pageSize - free
 		if more <= 0 {
 			return filler.Name()
 		}
 		more = (more + 1) / 2
 		if err := syscall.Fallocate(int(filler.Fd()), 0, size, more); !errors.Is(err, syscall.ENOSPC) {
-			must(t, err)
+			testenv.Check(t, err)
 			size += more
 		}
 	}

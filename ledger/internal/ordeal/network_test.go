@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/rollbook/rollbook/internal/testenv"
 )
 
 // A network joins named machines by TCP proxies on loopback. Across a partition
@@ -46,7 +48,7 @@ func (n *network) awaitWay(from, to string) {
 // link returns the address by which one machine reaches an address of another.
 func (n *network) link(from, to, address string) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(n.t, err)
+	testenv.Check(n.t, err)
 	n.t.Cleanup(func() { listener.Close() })
 	carry := func(dst, src net.Conn) {
 		defer dst.Close()

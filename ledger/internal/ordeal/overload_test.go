@@ -18,10 +18,10 @@ import (
 
 func (p *process) peakMiB() (mib int) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
-	must(p.t, err)
+	testenv.Check(p.t, err)
 	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	_, err = fmt.Sscan(peak, &mib)
-	must(p.t, err)
+	testenv.Check(p.t, err)
 	return mib >> 10
 }
 

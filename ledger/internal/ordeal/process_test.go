@@ -45,13 +45,6 @@ func buildAndRun(m *testing.M) (err error) {
 
 func program(name string) string { return filepath.Join(programs, name) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // A process is a program that runs until the test ends, at the latest.
 type process struct {
 	t    *testing.T
@@ -67,7 +60,7 @@ func spawn(t *testing.T, env []string, path string, args ...string) *process {
 	p := &process{t: t, cmd: exec.Command(path, args...), done: make(chan struct{})}
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = append(os.Environ(), env...), p, p
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	must(t, p.cmd.Start())
+	testenv.Check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // status tells
 		close(p.done)

@@ -42,7 +42,7 @@ type drand struct {
 
 func newDrand(t *testing.T) *drand {
 	beacon, err := devbeacon.Open(t.TempDir(), time.Second, nil)
-	must(t, err)
+	testenv.Check(t, err)
 	d, handler := &drand{chain: beacon.Chain().Hash.String()}, beacon.Handler()
 	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if d.away.Load() {
@@ -66,7 +66,7 @@ func newWorld(t *testing.T, folder string) (*world, *ledger) {
 
 func (w *world) must(err error) {
 	w.Helper()
-	must(w, err)
+	testenv.Check(w, err)
 }
 
 func (w *world) rollbook(args ...string) *process {

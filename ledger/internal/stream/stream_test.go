@@ -16,39 +16,32 @@ import (
 	"github.com/rollbook/rollbook/ledger/internal/stream"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func open(t *testing.T) (*stream.Stream, stream.Config, jetstream.JetStream) {
 	t.Helper()
-	b := must(broker.Start(broker.Config{StoreDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}))
+	b := testenv.Must(broker.Start(broker.Config{StoreDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}))
 	t.Cleanup(b.Close)
 	config := stream.Config{NATS: b.Stream, Key: "key", Replicas: 1}
-	return must(stream.Open(t.Context(), config)), config, must(jetstream.New(b.Stream))
+	return testenv.Must(stream.Open(t.Context(), config)), config, testenv.Must(jetstream.New(b.Stream))
 }
 
 func TestAFenceShutsOutTheEarlierWriter(t *testing.T) {
 	s, _, _ := open(t)
 	ctx := t.Context()
-	old := must(s.Fence(ctx, "old", 0, stream.Head{}))
+	old := testenv.Must(s.Fence(ctx, "old", 0, stream.Head{}))
 	if err := errors.Join(old.Append(ctx, []byte("a\n"), stream.Head{Size: 1}), old.Confirm(ctx)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := s.Fence(ctx, "late", 0, stream.Head{}); !errors.Is(err, stream.ErrFenced) {
 		t.Errorf("a fence that is the same but for its writer: %v", err)
 	}
-	must(s.Fence(ctx, "new", 2, stream.Head{Size: 1}))
+	testenv.Must(s.Fence(ctx, "new", 2, stream.Head{Size: 1}))
 	if err := old.Confirm(ctx); !errors.Is(err, stream.ErrFenced) {
 		t.Errorf("the old writer confirms: %v", err)
 	}
 	if err := old.Append(ctx, []byte("b\n"), stream.Head{Size: 2}); !errors.Is(err, stream.ErrFenced) {
 		t.Errorf("the old writer appends: %v", err)
 	}
-	if last := must(s.Last(ctx)); last != 3 {
+	if last := testenv.Must(s.Last(ctx)); last != 3 {
 		t.Errorf("the stream has %d blocks", last)
 	}
 }
@@ -56,7 +49,7 @@ func TestAFenceShutsOutTheEarlierWriter(t *testing.T) {
 func TestEveryRangeOfEntriesIsFound(t *testing.T) {
 	s, _, _ := open(t)
 	ctx := t.Context()
-	writer := must(s.Fence(ctx, "writer", 0, stream.Head{}))
+	writer := testenv.Must(s.Fence(ctx, "writer", 0, stream.Head{}))
 	var size int64
 	for _, entries := range []int{1, 0, 0, 3, 1, 1, 0, 2, 1, 1, 1, 0} {
 		var lines []byte
@@ -70,7 +63,7 @@ func TestEveryRangeOfEntriesIsFound(t *testing.T) {
 	}
 	for from := range size {
 		for to := from + 1; to <= size; to++ {
-			entries := must(s.Entries(ctx, from, to))
+			entries := testenv.Must(s.Entries(ctx, from, to))
 			if int64(len(entries)) != to-from || string(entries[0]) != fmt.Sprint(from) {
 				t.Fatalf("entries %d to %d are %q", from, to, entries)
 			}
@@ -83,8 +76,8 @@ func TestEveryRangeOfEntriesIsFound(t *testing.T) {
 
 func TestNothingCanBeDeletedFromTheStream(t *testing.T) {
 	s, _, js := open(t)
-	must(s.Fence(t.Context(), "writer", 0, stream.Head{}))
-	raw := must(js.Stream(t.Context(), "ROLLBOOK"))
+	testenv.Must(s.Fence(t.Context(), "writer", 0, stream.Head{}))
+	raw := testenv.Must(js.Stream(t.Context(), "ROLLBOOK"))
 	if raw.Purge(t.Context()) == nil || raw.DeleteMsg(t.Context(), 1) == nil {
 		t.Error("a block was deleted")
 	}
@@ -99,7 +92,7 @@ func TestNothingCanBeDeletedFromTheStream(t *testing.T) {
 func TestAStreamThatCouldLoseBlocksIsRefusedUntouched(t *testing.T) {
 	_, config, js := open(t)
 	ctx := t.Context()
-	good := must(js.Stream(ctx, "ROLLBOOK")).CachedInfo().Config
+	good := testenv.Must(js.Stream(ctx, "ROLLBOOK")).CachedInfo().Config
 	meta := func(key, value string) func(*jetstream.StreamConfig) {
 		return func(c *jetstream.StreamConfig) {
 			c.Metadata = map[string]string{"rollbook.format": "1", "rollbook.key": "key", "rollbook.restored": "0"}
@@ -122,8 +115,8 @@ func TestAStreamThatCouldLoseBlocksIsRefusedUntouched(t *testing.T) {
 		if err := js.DeleteStream(ctx, "ROLLBOOK"); err != nil {
 			t.Fatal(err)
 		}
-		raw := must(js.CreateStream(ctx, bad))
-		if _, err := stream.Open(ctx, config); !errors.Is(err, stream.ErrUnfit) || !strings.Contains(err.Error(), want) || must(raw.Info(ctx)).State.LastSeq != 0 {
+		raw := testenv.Must(js.CreateStream(ctx, bad))
+		if _, err := stream.Open(ctx, config); !errors.Is(err, stream.ErrUnfit) || !strings.Contains(err.Error(), want) || testenv.Must(raw.Info(ctx)).State.LastSeq != 0 {
 			t.Errorf("%v, want %q", err, want)
 		}
 	}
@@ -131,7 +124,7 @@ func TestAStreamThatCouldLoseBlocksIsRefusedUntouched(t *testing.T) {
 
 func TestALeaseThatIsNotRenewedIsTaken(t *testing.T) {
 	s, _, _ := open(t)
-	lease := must(s.Shared(t.Context())).Lease
+	lease := testenv.Must(s.Shared(t.Context())).Lease
 	run := func(name string) (holders chan string, stop context.CancelFunc) {
 		ctx, stop := context.WithCancel(t.Context())
 		holders = make(chan string, 10)
