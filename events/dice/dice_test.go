@@ -2,9 +2,9 @@ package dice_test
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"crypto/hmac"
 	"crypto/sha256"
-	"crypto/ed25519"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
