@@ -18,6 +18,7 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/rollbook/rollbook/internal/testenv"
+	"github.com/rollbook/rollbook/ledger/internal/stream"
 )
 
 func start(t *testing.T, c Config) *Broker {
@@ -52,6 +53,24 @@ func TestTheEmbeddedServerSyncsAndHasNoPortOrLimit(t *testing.T) {
 	}
 	if !apart(b) {
 		t.Error("the game servers' account reaches the stream's")
+	}
+}
+
+func TestTheFilesThatNATSHasFilledAreFound(t *testing.T) {
+	dir := t.TempDir()
+	spent := newSpentFiles(dir)
+	js := testenv.Must(start(t, Config{StoreDir: dir}).Stream.JetStream())
+	testenv.Must(js.AddStream(&nats.StreamConfig{Name: stream.Name, Subjects: []string{"blocks"}}))
+	for range 20 { // of its files of 8 MiB, two and a half
+		testenv.Must(js.Publish("blocks", make([]byte, 1<<20)))
+	}
+	full := spent.take()
+	if len(full) != 2 || spent.take() != nil || *newSpentFiles(dir) != *spent {
+		t.Fatalf("found %v, and then %+v; after a restart, %+v", full, spent, newSpentFiles(dir))
+	}
+	uncache(full[0])
+	if got := testenv.Must(js.GetMsg(stream.Name, 1)); len(got.Data) != 1<<20 {
+		t.Errorf("the first message has %d bytes", len(got.Data))
 	}
 }
 

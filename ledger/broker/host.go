@@ -49,11 +49,15 @@ func newHost(c Config) (*host, error) {
 func (h *host) watch(ctx context.Context) {
 	tick := time.NewTicker(checkEvery)
 	defer tick.Stop()
+	spent := newSpentFiles(h.config.StoreDir)
 	for failing := false; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
+		}
+		for _, path := range spent.take() {
+			uncache(path)
 		}
 		if h.current.Load().writable() {
 			continue

@@ -32,11 +32,11 @@ type Shared struct {
 
 // Shared opens or makes the buckets.
 func (s *Stream) Shared(ctx context.Context) (*Shared, error) {
-	live, err := s.bucket(ctx, name+"_LIVE", jetstream.MemoryStorage)
+	live, err := s.bucket(ctx, Name+"_LIVE", jetstream.MemoryStorage)
 	if err != nil {
 		return nil, err
 	}
-	state, err := s.bucket(ctx, name+"_STATE", jetstream.FileStorage)
+	state, err := s.bucket(ctx, Name+"_STATE", jetstream.FileStorage)
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,10 @@ import (
 // the newest that it opens.
 const Format = 1
 
+// Name is the stream's in JetStream.
+const Name = "ROLLBOOK"
+
 const (
-	name    = "ROLLBOOK"
 	subject = "ledger.blocks"
 
 	metaFormat   = "rollbook.format"
@@ -31,10 +33,10 @@ const (
 )
 
 // ErrUnfit is wrapped by the errors of a stream that must not be used, however often it is tried.
-var ErrUnfit = errors.New("the stream " + name + " cannot be used")
+var ErrUnfit = errors.New("the stream " + Name + " cannot be used")
 
 // ErrDamaged is wrapped by the errors of a stream that has lost or changed blocks.
-var ErrDamaged = errors.New("the stream " + name + " is damaged")
+var ErrDamaged = errors.New("the stream " + Name + " is damaged")
 
 // ErrUnloadable is wrapped by the error of a stream whose files are so damaged
 // that NATS can neither open it nor make it again.
@@ -66,11 +68,11 @@ func Open(ctx context.Context, c Config) (*Stream, error) {
 		return nil, err
 	}
 	s := &Stream{js: js, config: c}
-	if s.stream, err = js.Stream(ctx, name); errors.Is(err, jetstream.ErrStreamNotFound) {
+	if s.stream, err = js.Stream(ctx, Name); errors.Is(err, jetstream.ErrStreamNotFound) {
 		err = s.create(ctx, 0)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the stream %s: %w", name, s.classify(err))
+		return nil, fmt.Errorf("opening the stream %s: %w", Name, s.classify(err))
 	}
 	config := s.stream.CachedInfo().Config
 	if flaw := s.flaw(config); flaw != "" {
@@ -94,7 +96,7 @@ func (s *Stream) classify(err error) error {
 
 func (s *Stream) create(ctx context.Context, restored int64) (err error) {
 	s.stream, err = s.js.CreateStream(ctx, jetstream.StreamConfig{
-		Name:        name,
+		Name:        Name,
 		Description: "Blocks of rollbook entries, one entry a line",
 		Subjects:    []string{subject},
 		Storage:     jetstream.FileStorage,
@@ -148,7 +150,7 @@ func (s *Stream) Restored() int64 { return s.restored }
 // Replace deletes the stream, and makes an empty one that is to be filled from
 // a copy of the given size. Nothing else may use s meanwhile.
 func (s *Stream) Replace(ctx context.Context, restored int64) error {
-	if err := s.js.DeleteStream(ctx, name); err != nil {
+	if err := s.js.DeleteStream(ctx, Name); err != nil {
 		return err
 	}
 	return s.create(ctx, restored)
@@ -158,7 +160,7 @@ func (s *Stream) Replace(ctx context.Context, restored int64) error {
 // checks the stream's settings again, and that no block is known to be missing.
 func (s *Stream) Last(ctx context.Context) (uint64, error) {
 	// Info would change s.stream under other goroutines.
-	fresh, err := askLeader(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.js.Stream(ctx, name) })
+	fresh, err := askLeader(ctx, func(ctx context.Context) (jetstream.Stream, error) { return s.js.Stream(ctx, Name) })
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return 0, fmt.Errorf("%w: it was deleted", ErrDamaged)
 	} else if err != nil {

@@ -34,7 +34,7 @@ func (b *bench) writes() {
 
 	s = b.newSite()
 	s.serve("--postgres", "off", "--nats-listen", "127.0.0.1:0")
-	web, nats := s.dial(s.url), s.dial(s.nats)
+	web := s.dial(s.url)
 	lean := func() *target {
 		t := s.target(web)
 		t.roll = s.lean()
@@ -44,6 +44,7 @@ func (b *bench) writes() {
 	measure(lean(), "HTTP, 64 connections", load.Load{Callers: 64}, 1)
 	measure(s.target(web), "HTTP, 64 connections of `net/http`'s client", load.Load{Callers: 64}, 1)
 	measure(s.target(web), "HTTP, 1,024 in flight in arrays", arrays, 2)
+	nats := s.dial(s.nats)
 	measure(s.target(nats), "NATS, 1,024 in flight in arrays", arrays, 2)
 	nats.Close()
 	whole := func(peer string, theirs func() float64, goal float64) {
