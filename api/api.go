@@ -67,6 +67,7 @@ type API struct {
 	reading gate
 	judging gate // leaves half of the cores to commands, however many games are read
 	cutting gate // is wide, since a record may wait for its checkpoint
+	matches gate // is apart from the others, since a transcript may wait for Postgres
 
 	stopping context.Context
 	stop     context.CancelFunc
@@ -91,6 +92,7 @@ func New(c Config) (*API, error) {
 	a := &API{config: c, judge: judge, checks: checks, games: newJudgements(judgementMemory), mux: http.NewServeMux()}
 	cores := runtime.GOMAXPROCS(0)
 	a.reading, a.judging, a.cutting = make(gate, 2*cores), make(gate, max(1, cores/2)), make(gate, 128)
+	a.matches = make(gate, cores)
 	a.shares.each, a.shares.all.most, a.replies.most = c.Limits.ServerMemory, c.Limits.CommandMemory, c.Limits.ReadMemory
 	a.readers.most, a.feeds.most, a.logFeeds.most = c.Limits.Readers, c.Limits.Feeds, c.Limits.LogFeeds
 	a.scrapes.most = scrapeMemory

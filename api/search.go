@@ -59,7 +59,7 @@ func (a *API) transcript(ctx context.Context, in *matchRequest) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := db.Transcript(ctx, in.Server, in.Match, a.config.Archive.Game)
+	text, err := through(ctx, a.matches, func() ([]byte, error) { return db.Transcript(ctx, in.Server, in.Match, a.config.Archive.Game) })
 	disposition := mime.FormatMediaType("attachment", map[string]string{"filename": in.Match + ".mat"})
 	return &file{"text/plain; charset=utf-8", disposition, text}, err
 }
