@@ -99,7 +99,8 @@ func (g *grower) measureAt(size int64) (readings []reading) {
 		add(what+", for each million entries", span, c.seconds/entries*1e6)
 		add("its peak memory", megabytes, c.memory)
 	}
-	perMillion("`audit`", g.run(nil, "audit", dir, chain))
+	add("`audit`, for each million entries, from the disk or its cache", span, g.run(nil, "audit", dir, chain).seconds/entries*1e6)
+	perMillion("`audit` again, from the cache", g.run(nil, "audit", dir, chain))
 	perMillion("`export --format ndjson`", g.run(io.Discard, "export", dir, "--format", "ndjson"))
 	url, stop := g.postgres()
 	perMillion("`project`", g.run(nil, "project", dir, "--postgres", url, chain))

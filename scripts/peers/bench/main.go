@@ -51,7 +51,7 @@ func main() {
 	flag.Uint64Var(&b.seed, "seed", rand.Uint64(), "of the generated logs (fresh unless given)")
 	flag.DurationVar(&b.duration, "duration", 2*time.Second, "of one load")
 	flag.Int64Var(&b.entries, "entries", 1_000_000, "in a large log")
-	flag.IntVar(&b.repeats, "repeats", 3, "of each measurement, whose median counts")
+	flag.IntVar(&b.repeats, "repeats", 5, "of each measurement, whose median counts")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: scripts/bench [FLAGS] [PART…]\n\nThe parts, all of which run unless some are named:")
 		for _, part := range parts {
