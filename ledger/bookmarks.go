@@ -8,7 +8,7 @@ import (
 const (
 	// mostBookmarks is enough for the games that move during a second or two of a large site.
 	mostBookmarks = 1 << 14
-	// markEvery is the milliseconds for which a game keeps its bookmark, however fast it is played.
+	// markEvery is the span of milliseconds in which a game gets one bookmark, however fast it is played.
 	markEvery = 100
 )
 
@@ -25,9 +25,9 @@ type bookmarks struct {
 	next int
 }
 
-// apply is [openGame.apply], and marks g as it was before e if a bookmark is due.
+// apply is [openGame.apply], and marks g as it was before e if that is its first in a span.
 func (b *bookmarks) apply(g *openGame, e *events.Entry, checks game.Checks) *events.Fault {
-	if e.T < g.markDue {
+	if e.T/markEvery == g.Last().T/markEvery {
 		return g.apply(e, checks)
 	}
 	before := bookmark{g.Bookmark(), g.anchor}
@@ -40,7 +40,7 @@ func (b *bookmarks) apply(g *openGame, e *events.Entry, checks game.Checks) *eve
 		}
 		g.mark, b.next = b.ring[b.next], (b.next+1)%mostBookmarks
 	}
-	*g.mark, g.markDue = before, e.T+markEvery
+	*g.mark = before
 	return nil
 }
 

@@ -9,12 +9,12 @@ import (
 	"github.com/rollbook/rollbook/events/game"
 )
 
-// An openGame is a game's state, with what its next answer needs.
+// An openGame is a game's state, with what its next answer needs. It fills 512
+// bytes, past which the collector scans it more slowly.
 type openGame struct {
 	game.Game
-	anchor  *events.Entry // until the roll that brings it along
-	mark    *bookmark     // which may have gone to another game since
-	markDue int64         // the time from which an entry makes a new one
+	anchor *events.Entry // until the roll that brings it along
+	mark   *bookmark     // which may have gone to another game since
 }
 
 // apply is [game.Game.Apply] with the one exception that the protocol makes: a
