@@ -51,5 +51,5 @@ func (g *openGame) rewound() *openGame {
 	if !g.marked() {
 		return nil
 	}
-	return &openGame{Game: g.mark.Game, anchor: g.mark.anchor}
+	return &openGame{Game: new(g.mark.Game), anchor: g.mark.anchor}
 }

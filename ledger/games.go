@@ -9,10 +9,9 @@ import (
 	"github.com/rollbook/rollbook/events/game"
 )
 
-// An openGame is a game's state, with what its next answer needs. It fills 512
-// bytes, past which the collector scans it more slowly.
+// An openGame is a game's state, with what its next answer needs.
 type openGame struct {
-	game.Game
+	*game.Game
 	anchor *events.Entry // until the roll that brings it along
 	mark   *bookmark     // which may have gone to another game since
 }

@@ -44,7 +44,7 @@ func (s *sequencer) seal(server string, c *events.Command, players [2]string) (_
 		if most := s.config.Limits.OpenGames; s.games.byServer[server] >= most {
 			return events.Refusef(events.CodeOverloaded, "%s has %d open games, which is the limit; reveal those that are over", server, most)
 		}
-		s.games.track(&openGame{Game: *opened}, e)
+		s.games.track(&openGame{Game: opened}, e)
 		s.block.seals.add(e)
 		return nil
 	})

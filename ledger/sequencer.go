@@ -89,10 +89,8 @@ func (l *Ledger) replay(g *openGame, e *events.Entry) (*openGame, error) {
 	var fault *events.Fault
 	switch {
 	case e.Kind == events.KindSeal:
-		var opened *game.Game
-		if opened, fault = game.Open(e, l.chain); fault == nil {
-			g = &openGame{Game: *opened}
-		}
+		g = new(openGame)
+		g.Game, fault = game.Open(e, l.chain)
 	case g == nil:
 		return nil, fmt.Errorf("the index has entry %d without its game's seal", e.I)
 	default:
@@ -118,6 +116,8 @@ func (s *sequencer) run(ctx context.Context) error {
 		err := s.commit(context.WithoutCancel(ctx)) // a block on its way is seen through
 		s.queue.release(finished, err == nil)
 		if err != nil {
+			// The term reports it only after a last checkpoint, which a stalled disk holds up too.
+			s.log.Warn("a block was not written, and its commands are refused", "error", err)
 			return err
 		}
 		clear(finished)
