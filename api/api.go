@@ -50,7 +50,6 @@ type Config struct {
 type API struct {
 	config  Config
 	judge   *verify.Judge
-	checks  *slowChecks
 	games   *judgements
 	mux     *http.ServeMux
 	metrics *metrics
@@ -82,14 +81,10 @@ func New(c Config) (*API, error) {
 	if err != nil {
 		return nil, err
 	}
-	checks, err := newSlowChecks(&c.Archive.Genesis().Genesis.Beacon)
-	if err != nil {
-		return nil, err
-	}
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.Metrics = cmp.Or(c.Metrics, prometheus.NewRegistry())
 	c.Limits = c.Limits.orDefaults()
-	a := &API{config: c, judge: judge, checks: checks, games: newJudgements(judgementMemory), mux: http.NewServeMux()}
+	a := &API{config: c, judge: judge, games: newJudgements(judgementMemory), mux: http.NewServeMux()}
 	cores := runtime.GOMAXPROCS(0)
 	a.reading, a.judging, a.cutting = make(gate, 2*cores), make(gate, max(1, cores/2)), make(gate, 128)
 	a.matches = make(gate, cores)

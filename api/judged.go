@@ -101,7 +101,7 @@ func (a *API) advance(ctx context.Context, id int64, j *judgement) error {
 		if e.Kind == events.KindReveal || j.view.End != "" {
 			break
 		}
-		if j.view.Verdict != verify.Failed && (j.state == nil || e.Kind == events.KindLapse || j.state.Apply(e, a.checks) != nil) {
+		if j.view.Verdict != verify.Failed && (j.state == nil || e.Kind == events.KindLapse || j.state.Apply(e, a.judge.Checks()) != nil) {
 			break
 		}
 		j.count, j.last = j.count+1, e.I

@@ -4,12 +4,7 @@ import (
 	"math"
 	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-
-	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/beacon"
-	"github.com/rollbook/rollbook/events/dice"
 )
 
 // The judgements that are kept take at most judgementMemory bytes: 16,384 finished
@@ -75,27 +70,3 @@ func (c *judgements) resize(k *keptJudgement, bytes int) {
 		c.bytes -= oldest.bytes
 	}
 }
-
-// slowChecks are the state machine's for a game that goes on. Many games share a round, which is checked once.
-type slowChecks struct {
-	verifier *beacon.Verifier
-	beacons  *lru.Cache[beacon.Beacon, bool]
-}
-
-func newSlowChecks(chain *events.Chain) (*slowChecks, error) {
-	verifier, err := beacon.NewVerifier(chain)
-	beacons, _ := lru.New[beacon.Beacon, bool](1024) // fails for a size of 0 alone
-	return &slowChecks{verifier, beacons}, err
-}
-
-func (c *slowChecks) Beacon(round int64, signature events.BeaconSignature) bool {
-	b := beacon.Beacon{Round: round, Signature: signature}
-	valid, known := c.beacons.Get(b)
-	if !known {
-		valid = c.verifier.Verify(b)
-		c.beacons.Add(b, valid)
-	}
-	return valid
-}
-
-func (*slowChecks) Signature(s dice.Signed) bool { return s.Verify() }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/rollbook/rollbook/api/client"
 	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/dice"
 	"github.com/rollbook/rollbook/events/game"
 	"github.com/rollbook/rollbook/internal/testenv"
 	"github.com/rollbook/rollbook/ledger/devbeacon"
@@ -102,17 +101,12 @@ func (d *desk) add(e *events.Entry, edits []func(*events.Entry)) {
 	if e.Kind == events.KindSeal {
 		d.game, fault = game.Open(e, &d.chain)
 	} else {
-		fault = d.game.Apply(e, credulous{})
+		fault = d.game.Apply(e, game.Trusting{})
 	}
 	if fault != nil && len(edits) == 0 {
 		d.t.Fatal(fault)
 	}
 }
-
-type credulous struct{}
-
-func (credulous) Beacon(int64, events.BeaconSignature) bool { return true }
-func (credulous) Signature(dice.Signed) bool                { return true }
 
 // takeBack undoes the newest entries.
 func (d *desk) takeBack(n int) {

@@ -9,6 +9,7 @@ import (
 	"github.com/rollbook/rollbook/events"
 	"github.com/rollbook/rollbook/events/beacon"
 	"github.com/rollbook/rollbook/events/dice"
+	"github.com/rollbook/rollbook/events/game"
 )
 
 // checks answers the state machine's slow questions from results that were worked
@@ -19,12 +20,18 @@ type checks struct {
 	signatures map[dice.Signed]bool
 }
 
+// Checks returns the slow checks for going on, entry by entry, with the state of
+// a game that j has judged. They share its memory of beacons.
+func (j *Judge) Checks() game.Checks { return &checks{Judge: j} }
+
 func (c *checks) Beacon(round int64, signature events.BeaconSignature) bool {
 	b := beacon.Beacon{Round: round, Signature: signature}
-	if valid, known := c.beacons.Get(b); known {
-		return valid
+	valid, known := c.beacons.Get(b)
+	if !known {
+		valid = c.verifier.Verify(b)
+		c.beacons.Add(b, valid)
 	}
-	return c.verifier.Verify(b)
+	return valid
 }
 
 func (c *checks) Signature(s dice.Signed) bool {

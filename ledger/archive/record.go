@@ -53,10 +53,7 @@ func (a *Archive) Record(ctx context.Context, id int64) (*verify.Record, error) 
 	}
 	var known *trust.Policy
 	if len(witnessed) > 1 {
-		// Without the policy the record is only longer.
-		if text, err := a.Tree().Policy(ctx); err == nil {
-			known, _ = trust.ParsePolicy(text)
-		}
+		known = a.Tree().Policy(ctx) // without it the record is only longer
 	}
 	return verify.Cut(a.Genesis(), entries, c, a.Tree().Hashes(ctx), witnessed, known)
 }

@@ -55,10 +55,7 @@ func Record(ctx context.Context, reader *tiles.Reader, id int64, progress func(d
 	}
 	var known *trust.Policy
 	if len(s.witnessed) > 1 {
-		// Without the policy the record is only longer.
-		if text, err := reader.Policy(ctx); err == nil {
-			known, _ = trust.ParsePolicy(text)
-		}
+		known = tree.Policy(ctx) // without it the record is only longer
 	}
 	return verify.Cut(genesis, s.entries, c, tree.Hashes(ctx), s.witnessed, known)
 }

@@ -32,12 +32,6 @@ type rounds struct {
 	newest      beacon.Beacon // that was signed
 }
 
-// trusting passes every slow check. A log is made to be checked by its reader.
-type trusting struct{}
-
-func (trusting) Beacon(int64, events.BeaconSignature) bool { return true }
-func (trusting) Signature(dice.Signed) bool                { return true }
-
 // step logs one entry: whichever a ledger would have to log, or else any game's next.
 func (l *Log) step(sealing bool) error {
 	sealing = sealing && len(l.ready)+len(l.waiting) < l.config.AtOnce
@@ -164,7 +158,7 @@ func (l *Log) apply(t *table, e *events.Entry) error {
 	if e.Kind == events.KindSeal {
 		t.Game, fault = game.Open(e, &l.Genesis.Genesis.Beacon)
 	} else {
-		fault = t.Apply(e, trusting{})
+		fault = t.Apply(e, game.Trusting{})
 	}
 	switch {
 	case fault != nil && l.config.Cheat == nil:

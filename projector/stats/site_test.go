@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/rollbook/rollbook/events"
-	"github.com/rollbook/rollbook/events/dice"
 	"github.com/rollbook/rollbook/events/game"
 	"github.com/rollbook/rollbook/events/verify"
 	"github.com/rollbook/rollbook/projector/stats"
@@ -79,7 +78,7 @@ func (s *site) play(k int) *table {
 	t.State, _ = game.Open(seal, &events.Chain{Genesis: 1, Period: 1})
 	t.observer.Observe(seal, &t.Game)
 	for e := t.next(); e != nil; e = t.next() {
-		t.Fault = t.State.Apply(e, trusting{})
+		t.Fault = t.State.Apply(e, game.Trusting{})
 		if t.Fault != nil && t.Fault.Code != events.CodeDice {
 			panic(t.Fault)
 		}
@@ -89,11 +88,6 @@ func (s *site) play(k int) *table {
 	}
 	return t
 }
-
-type trusting struct{}
-
-func (trusting) Beacon(int64, events.BeaconSignature) bool { return true }
-func (trusting) Signature(dice.Signed) bool                { return true }
 
 // fill names round 1, which is due at 1,000 ms. Only anchors are dated then, which the state machine allows.
 func (t *table) fill() *game.Fill {
